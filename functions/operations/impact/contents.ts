@@ -1,0 +1,46 @@
+import type { Azure } from "../../azure/client";
+import { type List, readRows } from "../../azure/paging";
+import { isContainer } from "../../azure/resource";
+import { resourceGroupList, resourceList } from "../../azure/resources";
+import { visibilityGaps } from "../../azure/visibility";
+import type { Tags } from "../../contract/operation";
+import { Problem } from "../../contract/problem";
+import { type ResourceId, resourceGroupType } from "../../governance/resource-id";
+import { orProblem } from "../execution/work";
+import { resultBy } from "../patience";
+
+export interface Member {
+  id: string;
+  type: string;
+  tags: Tags;
+}
+
+const maxMembers = 5000;
+const patienceMs = 8000;
+
+/**
+ * What a group or a subscription holds, or undefined for any other target. It is "unknown" when Azure fails or is slow,
+ * when the connection may not read everything there, and past 5,000 members.
+ */
+export async function contentsOf(azure: Azure, target: ResourceId): Promise<Member[] | "unknown" | undefined> {
+  if (!isContainer(target)) return undefined;
+  const members = await resultBy(Date.now() + patienceMs, orProblem(readMembers(azure, target)));
+  return !members || members instanceof Problem ? "unknown" : members;
+}
+
+async function readMembers(azure: Azure, target: ResourceId): Promise<Member[] | undefined> {
+  const [resources, groups, gaps] = await Promise.all([
+    wholeList(azure, resourceList(target, {})),
+    target.resourceGroup ? [] : wholeList(azure, resourceGroupList(target)),
+    // Azure leaves out what the connection may not read, which could be the very resource that a rule protects.
+    visibilityGaps(azure, [target.id], "*/read"),
+  ]);
+  if (!resources || !groups || gaps.length > 0 || resources.length + groups.length > maxMembers) return undefined;
+  const rows = [...groups.map((group) => ({ ...group, type: resourceGroupType })), ...resources];
+  return rows.map(({ id, type, tags }) => ({ id, type, tags: tags ?? {} }));
+}
+
+async function wholeList<Row>(azure: Azure, list: List<Row>): Promise<Row[] | undefined> {
+  const { rows, next } = await readRows(azure, list, { limit: maxMembers + 1, keep: () => true });
+  return next ? undefined : rows;
+}
