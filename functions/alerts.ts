@@ -1,6 +1,7 @@
 /** The deployment's alert rules look for these words in the app's log. */
 export const alertMarkers = {
   outcomeUnknown: "countersign.outcome_unknown",
+  breakGlass: "countersign.break_glass",
   sweepFailed: "countersign.sweep_failed",
 } as const;
 

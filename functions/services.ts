@@ -1,6 +1,7 @@
 import { Connections } from "./azure/connections";
 import { EntraTokens } from "./identity/entra-tokens";
 import { Cursors } from "./operations/cursors";
+import { CallRates, OpenLimits } from "./operations/limits";
 import { RoutineCalls } from "./operations/routine-calls";
 import type { Settings } from "./settings";
 import { AuditReader } from "./store/audit-reader";
@@ -18,6 +19,7 @@ export function createServices(settings: Settings) {
   const storage = new Storage(settings);
   const audit = new AuditWriter(storage);
   const sweepFiles = new SweepFiles(storage);
+  const index = new OperationIndex(storage);
   return {
     settings,
     storage,
@@ -27,7 +29,9 @@ export function createServices(settings: Settings) {
     configuration: new ConfigurationStore(storage, settings),
     keys: new KeyStore(storage),
     operations: new OperationStore(storage),
-    index: new OperationIndex(storage),
+    index,
+    callRates: new CallRates(),
+    openLimits: new OpenLimits(index),
     ledgers: new SweepLedgers(sweepFiles),
     sweepFiles,
     cursors: new Cursors(storage),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { freezeSchema, frozenSchema } from "./freeze";
 import { problemBodySchema } from "./problem";
 import { endStates, openStates } from "./states";
 
@@ -46,12 +47,22 @@ const decisionSchema = z.object({
   by: partySchema,
   at: z.string(),
   comment: z.string().optional(),
+  roles: z.array(z.string()).optional().describe("The approver roles that the person held"),
+  breakGlass: z.boolean().optional(),
 });
 
 const approvalSchema = z.object({
   why: z.string().describe("Why a person is asked"),
   required: z.number().describe("How many different people must approve"),
+  roles: z
+    .array(z.object({ role: z.string(), required: z.number() }))
+    .optional()
+    .describe("How many must hold each app role that a rule names. With none, any Approver may decide"),
   ownerMayApprove: z.boolean(),
+  mayBreakGlass: z.boolean().optional(),
+  breakGlass: z.boolean().optional().describe("An approver overrode the quorum or a freeze"),
+  freezes: z.array(freezeSchema).optional(),
+  notify: z.array(z.string()).optional().describe("The channels that its rules name"),
   rules: z.array(z.string()).describe("The approval rules that matched"),
   decisions: z.array(decisionSchema),
 });
@@ -59,7 +70,16 @@ export type Approval = z.infer<typeof approvalSchema>;
 
 const timelineEntrySchema = z.object({
   at: z.string(),
-  event: z.enum(["requested", "approval", "sending", "accepted", "deferred", "reading_back", ...endStates]),
+  event: z.enum([
+    "requested",
+    "approval",
+    "break_glass",
+    "sending",
+    "accepted",
+    "deferred",
+    "reading_back",
+    ...endStates,
+  ]),
   by: partySchema.optional(),
   detail: z.string().optional().describe("Countersign's words, or the comment of the person in `by`"),
 });
@@ -85,16 +105,29 @@ export const operationViewSchema = operationSummarySchema.extend({
   connection: z.string(),
   requestHash: z.string(),
   requests: z.array(
-    exactRequestSchema.extend({ action: z.enum(["tag", "restart"]), target: targetSchema, preview: previewSchema }),
+    exactRequestSchema.extend({
+      action: z.enum(["tag", "restart", "request"]),
+      target: targetSchema,
+      preview: previewSchema,
+    }),
   ),
   approval: approvalSchema.optional(),
   approvalUrl: z.string().optional(),
+  frozen: frozenSchema.optional().describe("A freeze that now bars its approval"),
+  waitingForRerun: z.boolean().optional().describe("It is approved, and is sent when the same command is run again"),
   timeline: z.array(timelineEntrySchema),
   result: z.unknown().optional().describe("A read's answer, or what a change was seen to do"),
   error: problemBodySchema.optional(),
   next: z.string().optional().describe("What the agent should do now"),
   viewer: z
-    .object({ mayDecide: z.boolean(), whyNot: z.string().optional(), mayReject: z.boolean(), mayCancel: z.boolean() })
+    .object({
+      mayDecide: z.boolean(),
+      whyNot: z.string().optional(),
+      mayReject: z.boolean(),
+      mayCancel: z.boolean(),
+      mayBreakGlass: z.boolean(),
+      needsFreshSignIn: z.boolean().describe("Before breaking the glass"),
+    })
     .optional()
     .describe("For people: what the one who is looking may do"),
 });
@@ -118,5 +151,9 @@ export const decisionRequestSchema = z.strictObject({
   decision: z.enum(["approve", "reject"]),
   requestHash: z.string().max(200),
   comment: z.string().trim().max(1000).optional(),
+  breakGlass: z
+    .boolean()
+    .optional()
+    .describe("Override the quorum and any freeze. It takes a comment and a fresh sign-in"),
 });
 export type DecisionRequest = z.infer<typeof decisionRequestSchema>;

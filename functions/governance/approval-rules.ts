@@ -1,3 +1,4 @@
+import type { Freeze } from "../contract/freeze";
 import type { Effect, Tags } from "../contract/operation";
 import type { ApprovalRule } from "./configuration";
 import { sameText } from "./resource-id";
@@ -6,19 +7,35 @@ import { mergeTags, tagValue } from "./tags";
 
 export const defaultExpirySeconds = 3600;
 
-/** What Azure says of a change's target, as far as rules care. */
-export interface Subject {
+export interface Member {
   type: string;
   tags: Tags;
+}
+
+/** What Azure says of a change's target, as far as rules care. What it would not say matches every rule. */
+export interface Subject {
+  type: string;
+  /** Undefined when they could not be read. */
+  tags: Tags | undefined;
   /** A slot, revision or scale-set instance is as protected as the resource it belongs to. */
   parentTags?: Tags;
-  /** The tags that the change sets, if it is a tag change. */
+  /** A group or subscription is as protected as anything in it. */
+  contents?: Member[] | "unknown";
+  /** The tags that the change merges in. */
   newTags?: Tags;
+  /** All the tags that it will have, for a change that can also remove some. */
+  tagsAfter?: Tags;
 }
 
 export interface ApprovalTerms {
   required: number;
+  /** How many approvals must come from each app role that a rule names. With none, any Approver will do. */
+  roles: { role: string; required: number }[];
   ownerMayApprove: boolean;
+  /** One approver may override the quorum and any freeze. */
+  mayBreakGlass: boolean;
+  freezes: Freeze[];
+  notify: string[];
   expiresInSeconds: number;
   rules: string[];
 }
@@ -33,42 +50,70 @@ function hasTags(tags: Tags, required: Tags): boolean {
 
 const appliesAt = ({ match }: ApprovalRule, target: string) => !match.scopes || overlaps(match.scopes, target);
 
+function describes({ match: { types, tags = {} } }: ApprovalRule, subject: Subject): boolean {
+  const isOfType = (type: string) => !types || types.some((other) => sameText(other, type));
+  const { contents = [], parentTags = {} } = subject;
+  return (
+    (isOfType(subject.type) && (!subject.tags || hasTags(subject.tags, tags) || hasTags(parentTags, tags))) ||
+    contents === "unknown" ||
+    contents.some((member) => isOfType(member.type) && hasTags(member.tags, tags))
+  );
+}
+
 export function matchingRules(
   rules: ApprovalRule[],
   request: { tool: string; effect: Effect; target: string; subject: Subject },
 ): ApprovalRule[] {
-  const { subject } = request;
   return rules.filter((rule) => {
-    const { effects, tools, types, tags = {} } = rule.match;
+    const { effects, tools } = rule.match;
     return (
       appliesAt(rule, request.target) &&
       (!effects || effects.some((effect) => effect === request.effect)) &&
       (!tools || tools.includes(request.tool)) &&
-      (!types || types.some((type) => sameText(type, subject.type))) &&
-      (hasTags(subject.tags, tags) || hasTags(subject.parentTags ?? {}, tags))
+      describes(rule, request.subject)
     );
   });
 }
 
+/** It grants something that the default terms do not: more time, or a say to another team. */
+export const isLenient = (rule: ApprovalRule) =>
+  (rule.expiresInSeconds ?? 0) > defaultExpirySeconds || rule.approverRole !== undefined;
+
 /** The rules by which a tag change would ease later approvals: those it leaves, and lenient ones that it enters. */
-export function escapedRules(rules: ApprovalRule[], target: string, { tags, newTags }: Subject): ApprovalRule[] {
-  if (!newTags) return [];
-  const after = mergeTags(tags, newTags);
-  return rules.filter((rule) => {
+export function escapedRules(rules: ApprovalRule[], target: string, { tags, newTags, tagsAfter }: Subject) {
+  const crossed = { left: [] as ApprovalRule[], entered: [] as ApprovalRule[] };
+  if (!newTags && !tagsAfter) return crossed;
+  for (const rule of rules.filter((rule) => appliesAt(rule, target))) {
     const required = rule.match.tags ?? {};
-    const [matched, willMatch] = [hasTags(tags, required), hasTags(after, required)];
-    const isLenient = (rule.expiresInSeconds ?? 0) > defaultExpirySeconds;
-    return appliesAt(rule, target) && matched !== willMatch && (matched || isLenient);
-  });
+    // Tags that cannot be read are taken to be whichever make the change cross the rule.
+    const [matched, others] = tags ? [tags, tags] : [required, {}];
+    const after = (before: Tags) => tagsAfter ?? mergeTags(before, newTags ?? {});
+    if (hasTags(matched, required) && !hasTags(after(matched), required)) crossed.left.push(rule);
+    else if (isLenient(rule) && !hasTags(others, required) && hasTags(after(others), required))
+      crossed.entered.push(rule);
+  }
+  return crossed;
 }
 
+const unique = <Item>(items: Item[]) => [...new Set(items)];
+
 /** The strictest of each term wins. */
-export function strictestTerms(rules: ApprovalRule[]): ApprovalTerms {
+export function strictestTerms(matching: ApprovalRule[]): ApprovalTerms {
+  const rules = unique(matching);
+  const most = (some: ApprovalRule[]) => Math.max(1, ...some.map((rule) => rule.approvals));
   const expiries = rules.map((rule) => rule.expiresInSeconds ?? defaultExpirySeconds);
+  const overridable = rules.filter((rule) => rule.approvals > 1 || rule.freezes.length > 0);
   return {
-    required: Math.max(1, ...rules.map((rule) => rule.approvals)),
+    required: most(rules),
+    roles: unique(rules.flatMap((rule) => rule.approverRole ?? [])).map((role) => ({
+      role,
+      required: most(rules.filter((rule) => rule.approverRole === role)),
+    })),
     ownerMayApprove: rules.every((rule) => rule.ownerMayApprove),
+    mayBreakGlass: overridable.length > 0 && overridable.every((rule) => rule.breakGlass),
+    freezes: rules.flatMap((rule) => rule.freezes),
+    notify: unique(rules.flatMap((rule) => rule.notify)),
     expiresInSeconds: expiries.length > 0 ? Math.min(...expiries) : defaultExpirySeconds,
-    rules: [...new Set(rules.map((rule) => rule.id))],
+    rules: rules.map((rule) => rule.id),
   };
 }

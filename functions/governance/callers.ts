@@ -15,6 +15,8 @@ export interface PersonCaller {
   person: Person;
   /** An agent can hold a person's token, but not one issued to the portal's own client. */
   throughPortal: boolean;
+  /** When they last proved who they are, in milliseconds, if the token says. */
+  signedInAt?: number;
 }
 
 export interface PipelineCaller {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { complianceParametersSchema, exemptionSchema } from "../contract/compliance";
 import { tagsSchema } from "../contract/operation";
+import { approverRolePattern } from "../contract/person";
 import { scopeSchema } from "./resource-id";
 import { everComes } from "./schedules";
 
@@ -27,6 +28,29 @@ export const connectionSchema = z.strictObject({
 });
 export type Connection = z.infer<typeof connectionSchema>;
 
+const cronSchema = z
+  .string()
+  .trim()
+  .max(100)
+  .refine(
+    (cron) => /^[^\s:]+( +[^\s:]+){4,5}$/.test(cron) && everComes({ cron, timeZone: "UTC" }),
+    "must be a cron pattern whose time will come, such as '0 2 * * *'",
+  );
+const timeZoneSchema = z
+  .string()
+  .trim()
+  .min(1)
+  .refine((timeZone) => everComes({ cron: "0 0 * * *", timeZone }), "must be a time zone such as Europe/Paris")
+  .default("UTC");
+
+export const limitsSchema = z.strictObject({
+  /** Resource Manager gives a subscription 25 reads a second, so one agent cannot use them all. */
+  callsPerMinute: z.int().min(1).max(10_000_000).default(1200),
+  pendingApprovals: z.int().min(1).max(10_000).default(20),
+  /** Each item of a change set counts. */
+  openChanges: z.int().min(1).max(100_000).default(1000),
+});
+
 const agentSchema = z.strictObject({
   id: idSchema,
   name: labelSchema,
@@ -39,11 +63,45 @@ const agentSchema = z.strictObject({
   writes: z.enum(["deny", "ask", "allow"]).default("deny"),
   excludedTools: z.array(z.string()).default([]),
   unattended: z.boolean().default(false),
+  /** The `az` endpoint and azure_request. */
+  wire: z.boolean().default(false),
+  graphReads: z.boolean().default(false),
+  paused: z.boolean().default(false),
+  limits: limitsSchema.prefault({}),
 });
 export type Agent = z.infer<typeof agentSchema> & {
   /** The version of the configuration that added it. The store sets this; it is no part of the document. */
   addedIn?: number;
 };
+
+const momentSchema = z
+  .string()
+  .trim()
+  .transform((text) =>
+    text
+      .toUpperCase()
+      .replace(/^(\S+) +(\S+) *(\S*)$/, "$1T$2$3")
+      .replace(/(T\d\d:\d\d)(?!:)/, "$1:00"),
+  )
+  .pipe(z.iso.datetime({ offset: true, error: "must be a time with its offset, such as 2027-12-24T00:00Z" }));
+const freezeReason = z.string().trim().min(1).max(200).optional();
+const freezeSchema = z.union(
+  [
+    z
+      .strictObject({ from: momentSchema, to: momentSchema, reason: freezeReason })
+      .refine(({ from, to }) => !(Date.parse(from) >= Date.parse(to)), "must end after it begins"),
+    z.strictObject({
+      cron: cronSchema,
+      minutes: z
+        .int()
+        .min(1)
+        .max(31 * 24 * 60),
+      timeZone: timeZoneSchema,
+      reason: freezeReason,
+    }),
+  ],
+  "must have either from and to, as times such as 2027-12-24T00:00Z, or cron and minutes",
+);
 
 const approvalRuleSchema = z.strictObject({
   id: idSchema,
@@ -60,7 +118,16 @@ const approvalRuleSchema = z.strictObject({
     })
     .default({}),
   approvals: z.int().min(1).max(10).default(1),
+  approverRole: z
+    .string()
+    .trim()
+    .regex(approverRolePattern, "must be Approver, or a team's app role such as Approver.Payments")
+    .optional(),
   ownerMayApprove: z.boolean().default(true),
+  freezes: z.array(freezeSchema).max(50).default([]),
+  breakGlass: z.boolean().default(false),
+  /** Channels that hear of the requests that it matches. */
+  notify: z.array(idSchema).max(20).default([]),
   expiresInSeconds: z
     .int()
     .min(1)
@@ -77,20 +144,8 @@ const scheduleSchema = z.strictObject({
   id: idSchema,
   /** All of them, when it is left out. */
   connections: z.array(idSchema).min(1).optional(),
-  cron: z
-    .string()
-    .trim()
-    .max(100)
-    .refine(
-      (cron) => /^[^\s:]+( +[^\s:]+){4,5}$/.test(cron) && everComes({ cron, timeZone: "UTC" }),
-      "must be a cron pattern whose time will come, such as '0 2 * * *'",
-    ),
-  timeZone: z
-    .string()
-    .trim()
-    .min(1)
-    .refine((timeZone) => everComes({ cron: "0 0 * * *", timeZone }), "must be a time zone such as Europe/Paris")
-    .default("UTC"),
+  cron: cronSchema,
+  timeZone: timeZoneSchema,
 });
 export type Schedule = z.infer<typeof scheduleSchema>;
 
@@ -98,6 +153,15 @@ const retentionSchema = z.strictObject({
   days: z.int().min(1).max(3660).default(90),
   /** For each connection. */
   sweeps: z.int().min(1).max(1000).default(200),
+});
+
+/** Its URL is a secret, and is kept apart. */
+const channelSchema = z.strictObject({
+  id: idSchema,
+  kind: z.enum(["teams", "slack", "webhook"]),
+  events: z
+    .array(z.enum(["requests", "reminders", "outcomes", "sweeps"]))
+    .default(["requests", "reminders", "outcomes", "sweeps"]),
 });
 
 export const configurationSchema = z.strictObject({
@@ -109,8 +173,26 @@ export const configurationSchema = z.strictObject({
   exemptions: z.array(exemptionSchema.extend({ id: idSchema })).default([]),
   schedules: z.array(scheduleSchema).default([]),
   sweepRetention: retentionSchema.prefault({}),
+  auditRetention: z.strictObject({ days: z.int().min(1).max(3660).default(400) }).prefault({}),
+  notifications: z.array(channelSchema).max(50).default([]),
+  /** Where stopping a resource is a write, for nightly shutdowns. */
+  shutdownScopes: z.array(scopeSchema).max(200).default([]),
+  changesPaused: z.boolean().default(false),
 });
 export type Configuration = z.infer<typeof configurationSchema>;
 export type ConfigurationInput = z.input<typeof configurationSchema>;
 
 export const emptyConfiguration: Configuration = configurationSchema.parse({});
+
+const newAgentTerms = agentSchema.pick({ wire: true, graphReads: true, paused: true, limits: true }).parse({});
+const newRuleTerms = approvalRuleSchema.pick({ freezes: true, breakGlass: true, notify: true }).parse({});
+
+/** A stored document may lack what was added since. It is not parsed again, since what was valid then must still open. */
+export function withDefaults(stored: Partial<Configuration> = {}): Configuration {
+  const configuration = { ...emptyConfiguration, ...stored };
+  return {
+    ...configuration,
+    agents: configuration.agents.map((agent) => ({ ...newAgentTerms, ...agent })),
+    approvalRules: configuration.approvalRules.map((rule) => ({ ...newRuleTerms, ...rule })),
+  };
+}

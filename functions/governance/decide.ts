@@ -1,7 +1,8 @@
 import type { Effect } from "../contract/operation";
 import { Problem } from "../contract/problem";
-import { escapedRules, matchingRules, type Subject } from "./approval-rules";
+import { escapedRules, matchingRules, type Subject, strictestTerms } from "./approval-rules";
 import type { Agent, ApprovalRule, Connection } from "./configuration";
+import { changeFrozen, describeFreeze, frozenAt } from "./freezes";
 import { coveredBy, overlaps } from "./scopes";
 
 /** Everything that an administrator has said about one agent on one connection. */
@@ -9,6 +10,10 @@ export interface Grant {
   agent: Agent;
   connection: Connection;
   approvalRules: ApprovalRule[];
+  changesPaused: boolean;
+  shutdownScopes: string[];
+  /** The moment that it is asked about, which freezes depend on. */
+  now: string;
   /** What Countersign itself runs on. */
   ownScopes: readonly string[];
 }
@@ -23,26 +28,42 @@ export interface Intent {
   subject?: Subject;
 }
 
-export type Permission =
-  { verdict: "allow"; effect: Effect } | { verdict: "ask"; effect: Effect; why: string; rules: ApprovalRule[] };
+export type Permission = { effect: Effect; rules: ApprovalRule[] } & (
+  | { verdict: "allow" }
+  | { verdict: "ask"; why: string }
+);
 export type Verdict = Permission | { verdict: "refuse"; problem: Problem };
 
 /** The one decision behind every surface. */
 export function decide(grant: Grant, intent: Intent): Verdict {
+  const { agent, approvalRules } = grant;
   const { target, subject } = intent;
-  const escaped = target && subject ? escapedRules(grant.approvalRules, target, subject) : [];
+  const { left = [], entered = [] } = target && subject ? escapedRules(approvalRules, target, subject) : {};
+  const escaped = [...left, ...entered];
   const effect = escaped.length > 0 ? "destructive" : intent.effect;
 
   const problem =
-    refusalOfTool(grant.agent, intent.tool) ?? refusalOfEffect(grant, effect) ?? refusalOfTarget(grant, intent);
+    refusalOfPause(agent, effect !== "read" && grant.changesPaused) ??
+    refusalOfTool(agent, intent.tool) ??
+    refusalOfEffect(grant, effect) ??
+    refusalOfTarget(grant, intent);
   if (problem) return { verdict: "refuse", problem };
-  if (effect === "read" || (effect === "write" && grant.agent.writes === "allow")) return { verdict: "allow", effect };
+  if (effect === "read") return { verdict: "allow", effect, rules: [] };
 
   // A write that was raised to destructive still answers to the rules for writes.
   const matching = [intent.effect, effect].flatMap((either) =>
-    target && subject ? matchingRules(grant.approvalRules, { ...intent, effect: either, target, subject }) : [],
+    target && subject ? matchingRules(approvalRules, { ...intent, effect: either, target, subject }) : [],
   );
-  return { verdict: "ask", effect, why: whyAsk(effect, escaped), rules: [...matching, ...escaped] };
+  const rules = [...matching, ...left];
+  const { freezes, mayBreakGlass } = strictestTerms(rules);
+  const frozen = frozenAt(freezes, grant.now);
+  if (frozen && (!mayBreakGlass || agent.unattended)) return { verdict: "refuse", problem: changeFrozen(frozen) };
+  if (effect === "write" && agent.writes === "allow") {
+    return frozen
+      ? { verdict: "ask", effect, rules, why: describeFreeze(frozen) }
+      : { verdict: "allow", effect, rules };
+  }
+  return { verdict: "ask", effect, rules, why: whyAsk(effect, escaped) };
 }
 
 /** `decide`, with a refusal thrown. */
@@ -59,6 +80,15 @@ function whyAsk(effect: Effect, escaped: ApprovalRule[]): string {
   return effect === "write"
     ? "Every write by this requester needs an approval."
     : "A destructive request always needs a person.";
+}
+
+export function refusalOfPause(
+  agent: Pick<Agent, "id" | "paused"> | undefined,
+  changesPaused = false,
+): Problem | undefined {
+  const hint = "Stop, and tell a person. Only an administrator can resume it.";
+  if (agent?.paused) return new Problem("AGENT_PAUSED", `An administrator has paused agent '${agent.id}'.`, hint);
+  return changesPaused ? new Problem("CHANGES_PAUSED", "An administrator has paused all changes.", hint) : undefined;
 }
 
 /** The only part of the decision that applies to a tool that uses no connection. */

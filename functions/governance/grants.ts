@@ -17,5 +17,6 @@ export function grantOf(
   if (!connection || !agent.connections.includes(id)) {
     throw new Problem("CONNECTION_DENIED", `Agent '${agent.id}' has no connection named '${id}'.`, choices);
   }
-  return { agent, connection, approvalRules: configuration.approvalRules, ownScopes };
+  const { approvalRules, changesPaused, shutdownScopes } = configuration;
+  return { agent, connection, approvalRules, changesPaused, shutdownScopes, ownScopes, now: new Date().toISOString() };
 }

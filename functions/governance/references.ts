@@ -23,7 +23,7 @@ export function checkReferences(
 
   const deployedIds = deployedConnections.map(({ id }) => id);
   const principals = new Set<string>();
-  const { compliance, sweepRetention, ...lists } = configuration;
+  const { compliance, sweepRetention, auditRetention, shutdownScopes, changesPaused, ...lists } = configuration;
   for (const [list, entries] of Object.entries(lists)) {
     const ids = new Set<string>();
     for (const [index, entry] of entries.entries()) {
@@ -48,7 +48,9 @@ export function checkReferences(
     requireKnown(`agents.${index}.connections`, agent.connections, connectionIds, "connection");
     requireKnown(`agents.${index}.excludedTools`, agent.excludedTools, tools, "tool");
   }
-  for (const [index, { match }] of configuration.approvalRules.entries()) {
+  for (const [index, { match, notify }] of configuration.approvalRules.entries()) {
+    const channels = configuration.notifications.map(({ id }) => id);
+    requireKnown(`approvalRules.${index}.notify`, notify, channels, "notification channel");
     requireKnown(`approvalRules.${index}.match.tools`, match.tools ?? [], tools, "tool");
   }
   for (const list of ["disabledControls", "enabledControls"] as const) {

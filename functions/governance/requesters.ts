@@ -1,7 +1,7 @@
 // Who asks for a change: an agent, or a person in the portal, who then goes through the pipeline as an agent would.
 import type { Party } from "../contract/operation";
 import { type AgentCaller, type Caller, requireRoleInPortal } from "./callers";
-import type { Agent, Configuration } from "./configuration";
+import { type Agent, type Configuration, limitsSchema } from "./configuration";
 
 export const requestingRoles = ["Admin", "Approver"] as const;
 
@@ -24,6 +24,10 @@ export function agentFor({ id, name }: Party, { connections }: Configuration): A
     writes: "ask",
     excludedTools: [],
     unattended: false,
+    wire: false,
+    graphReads: false,
+    paused: false,
+    limits: limitsSchema.parse({}),
   };
 }
 

@@ -1,5 +1,5 @@
 import { Problem } from "../contract/problem";
-import { defaultExpirySeconds } from "./approval-rules";
+import { isLenient } from "./approval-rules";
 import type { Caller } from "./callers";
 import type { Agent, Configuration } from "./configuration";
 import { digestOf } from "./digest";
@@ -16,7 +16,19 @@ const same = (left: unknown, right: unknown) => digestOf(left) === digestOf(righ
 
 function isNoWider(
   before: Agent | undefined,
-  { connections, scopes, writes, excludedTools, unattended, entraObjectId, ...rest }: Agent,
+  {
+    connections,
+    scopes,
+    writes,
+    excludedTools,
+    unattended,
+    entraObjectId,
+    wire,
+    graphReads,
+    paused,
+    limits,
+    ...rest
+  }: Agent,
 ): boolean {
   return (
     before !== undefined &&
@@ -26,7 +38,11 @@ function isNoWider(
     scopes.every(coveredBy(before.scopes)) &&
     writesInOrder.indexOf(writes) <= writesInOrder.indexOf(before.writes) &&
     before.excludedTools.every((tool) => excludedTools.includes(tool)) &&
-    (unattended || !before.unattended)
+    (unattended || !before.unattended) &&
+    (paused || !before.paused) &&
+    (!wire || before.wire) &&
+    (!graphReads || before.graphReads) &&
+    (["callsPerMinute", "pendingApprovals", "openChanges"] as const).every((key) => limits[key] <= before.limits[key])
   );
 }
 
@@ -52,6 +68,9 @@ function blindSpotsOf(before: Configuration, after: Configuration): Widening[] {
     // Even a new schedule can take the place of the daily one.
     ...(same(before.schedules, after.schedules) ? [] : ["changes when sweeps run"]),
     ...(keepsLess ? ["keeps fewer sweeps"] : []),
+    ...(after.auditRetention.days < before.auditRetention.days ? ["keeps the audit log for less time"] : []),
+    // A new channel sends requests elsewhere, and one fewer lets them go unnoticed.
+    ...(same(before.notifications, after.notifications) ? [] : ["changes who is notified"]),
   ].map((what) => ({ what }));
 }
 
@@ -79,9 +98,11 @@ export function wideningsOf(before: Configuration, after: Configuration): Wideni
       )
       .map(named("adds or widens agent")),
     ...before.approvalRules.filter((rule) => !isIn(after.approvalRules, rule)).map(named("removes or changes rule")),
-    ...newRules
-      .filter((rule) => (rule.expiresInSeconds ?? 0) > defaultExpirySeconds)
-      .map(named("lengthens expiry with rule")),
+    ...newRules.filter(isLenient).map(named("lengthens expiry or names approvers with rule")),
+    ...after.shutdownScopes
+      .filter((scope) => !coveredBy(before.shutdownScopes)(scope))
+      .map((scope) => ({ what: `lets agents stop resources in ${scope}` })),
+    ...(before.changesPaused && !after.changesPaused ? [{ what: "resumes changes" }] : []),
     ...after.pipelines
       .filter((pipeline) => !isIn(before.pipelines, pipeline))
       .map(({ id }) => ({ what: `names pipeline '${id}'`, portalOnly: true })),

@@ -1,6 +1,6 @@
 import { createRemoteJWKSet, decodeJwt, errors, type JWTPayload, jwtVerify } from "jose";
 import { z } from "zod";
-import { roles } from "../contract/person";
+import { approverRolePattern, roles } from "../contract/person";
 import { Problem } from "../contract/problem";
 import type { PersonCaller } from "../governance/callers";
 import { PromiseCache } from "../promise-cache";
@@ -19,6 +19,7 @@ const claimsSchema = z.object({
   name: z.string().optional(),
   scp: z.string().default(""),
   roles: z.array(z.string()).default([]),
+  auth_time: z.number().optional(),
   idtyp: z.string().optional(),
   xms_sub_fct: z.string().default(""),
   xms_act_fct: z.string().default(""),
@@ -65,13 +66,16 @@ export class EntraTokens {
     if (!has(claims.scp, "access_as_user") || has(claims.xms_sub_fct, agentUserFacet)) {
       throw unauthenticated("The token is not a person's access token for this API.");
     }
+    const approverRoles = claims.roles.filter((role) => approverRolePattern.test(role));
     return {
       kind: "person",
       person: {
         id: claims.oid,
         name: claims.name ?? claims.oid,
-        roles: roles.filter((role) => claims.roles.includes(role)),
+        roles: roles.filter((role) => (role === "Approver" ? approverRoles.length > 0 : claims.roles.includes(role))),
+        approverRoles,
       },
+      signedInAt: claims.auth_time === undefined ? undefined : claims.auth_time * 1000,
       throughPortal:
         (claims.azp ?? claims.appid) === portalClientId &&
         confidentialClient.includes(claims.azpacr ?? claims.appidacr ?? "") &&

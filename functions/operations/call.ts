@@ -3,6 +3,7 @@ import type { AuditEvent } from "../contract/audit";
 import type { Problem } from "../contract/problem";
 import { toProblem } from "../faults";
 import { type Caller, partyOf } from "../governance/callers";
+import { refusalOfPause } from "../governance/decide";
 import { authenticate } from "../identity/authenticate";
 import type { Services } from "../services";
 
@@ -95,7 +96,19 @@ export async function handleCall<Result>(
   const callId = randomUUID();
   let call: Call | undefined;
   try {
-    call = new Call(services, workflows, await authenticate(services, authorization), callId);
+    const caller = await authenticate(services, authorization);
+    const agent = caller.kind === "agent" ? caller.agent : undefined;
+    const limited = agent && services.callRates.spend(agent);
+    if (limited) {
+      services.routineCalls.countRateLimited(agent);
+      return { callId, problem: limited };
+    }
+    call = new Call(services, workflows, caller, callId);
+    const paused = refusalOfPause(agent);
+    if (paused) {
+      call.note({ action: "authenticate" });
+      throw paused;
+    }
     const result = await work(call);
     await call.record();
     return { callId, result };

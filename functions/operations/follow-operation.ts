@@ -1,6 +1,7 @@
 // Looking at, waiting for, deciding on and cancelling one operation.
 
 import { once } from "node:events";
+import { raiseAlert } from "../alerts";
 import { type DecisionRequest, hasEnded, type OperationView } from "../contract/operation";
 import { roles } from "../contract/person";
 import { Problem } from "../contract/problem";
@@ -10,11 +11,17 @@ import { type Grant, permit, refusalOfTool } from "../governance/decide";
 import { applyCancellation, applyDecision } from "../governance/operation/deciding";
 import { isOperationId, tenureOf } from "../governance/operation/hashes";
 import type { Operation } from "../governance/operation/record";
+import {
+  cancellingRoles,
+  checkBreakGlassRequest,
+  checkMayAskToCancel,
+  checkNotPaused,
+} from "../governance/operation/viewer";
 import { maskText } from "../governance/secrets";
 import type { OperationStore } from "../store/operations";
 import type { Call } from "./call";
 import { currentGrant, recentGrant } from "./grants";
-import { cancellingRoles, viewOf } from "./view";
+import { viewOf } from "./view";
 
 const longestPollMs = 1000;
 
@@ -31,11 +38,13 @@ export async function getOperation(call: Call, id: string, waitSeconds: number):
 }
 
 export async function cancelOperation(call: Call, id: string): Promise<OperationView> {
-  if (call.caller.kind !== "agent") {
+  const { caller } = call;
+  if (caller.kind !== "agent") {
     call.note({ kind: "decision" });
-    requireRoleInPortal(call.caller, cancellingRoles);
+    requireRoleInPortal(caller, cancellingRoles);
   }
-  await visibleOperation(call, id, "cancel_operation");
+  const operation = await visibleOperation(call, id, "cancel_operation");
+  if (caller.kind !== "agent") checkMayAskToCancel(caller, operation);
   await call.record();
   const by = partyOf(call.caller);
   const cancelled = await call.services.operations.update(id, (stored, now) => applyCancellation(stored, by, now));
@@ -49,15 +58,19 @@ export async function decideOperation(
   readRequest: () => Promise<DecisionRequest>,
 ): Promise<OperationView> {
   call.note({ kind: "decision", operationId: id.slice(0, 100) });
-  const { id: personId, name } = requireRoleInPortal(call.caller, ["Approver"]);
+  const person = requireRoleInPortal(call.caller, ["Approver"]);
   const given = await readRequest();
   const request = { ...given, comment: given.comment ? maskText(given.comment) : undefined };
   call.note({ action: request.decision, data: request });
-  await visibleOperation(call, id, "get_operation");
+  const operation = await visibleOperation(call, id, "get_operation");
+  if (request.decision === "approve") checkNotPaused(await call.services.configuration.recent(), operation);
+  if (request.breakGlass) checkBreakGlassRequest(call.caller, request);
   await call.record({ kind: "call" });
 
-  const by = { id: personId, name };
-  const decided = await call.services.operations.update(id, (stored, now) => applyDecision(stored, by, request, now));
+  const decided = await call.services.operations.update(id, (stored, now) =>
+    applyDecision(stored, person, request, now),
+  );
+  if (request.breakGlass) raiseAlert("breakGlass", id);
   // It has taken effect, so the person must hear so. The records of the send and the ending name every decision too.
   const outcome = request.decision === "approve" ? "approved" : "rejected";
   await Promise.all([call.recordMore({ outcome }).catch((error) => logFault(call.id, error)), call.workflows.wake(id)]);

@@ -1,7 +1,7 @@
 import type { Grant } from "../governance/decide";
 import { tenureOf } from "../governance/operation/hashes";
 import { type Operation, secondsAfter, sendWindowSeconds } from "../governance/operation/record";
-import { credentialOf } from "../governance/requesters";
+import { credentialOf, requesterOf } from "../governance/requesters";
 import type { Call } from "./call";
 
 type Request = Omit<
@@ -30,9 +30,17 @@ export function newOperation(
   };
 }
 
-/** Stores a new operation and starts its orchestration. If its id is taken, returns the one that took it. */
-export async function openOperation(call: Call, operation: Operation): Promise<Operation> {
-  await call.services.index.markOpen(operation);
+/** Stores a new operation, within its agent's limits, and starts its orchestration. If its id is taken, returns the one that took it. */
+export async function openOperation(
+  call: Call,
+  operation: Operation,
+  changes = operation.steps.length,
+): Promise<Operation> {
+  const { index, openLimits, configuration } = call.services;
+  const load = { changes, asks: operation.approval !== undefined };
+  const markOpen = () => index.markOpen(operation, load);
+  const requester = changes > 0 && requesterOf(call.caller, await configuration.recent());
+  await (requester ? openLimits.admit(requester, { id: operation.id, ...load }, markOpen) : markOpen());
   const stored = await call.services.operations.insert(operation);
   if (stored === operation) await call.workflows.start(operation.id);
   return stored;

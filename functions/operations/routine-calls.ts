@@ -1,4 +1,5 @@
 import type { AuditEvent } from "../contract/audit";
+import type { Party } from "../contract/operation";
 import { logFault } from "../faults";
 import { PromiseCache } from "../promise-cache";
 import type { AuditWriter } from "../store/audit-writer";
@@ -7,10 +8,21 @@ const tallySeconds = 10;
 
 const countersign = { kind: "system", id: "countersign", name: "Countersign" } as const;
 
+interface Tally {
+  actor: AuditEvent["actor"];
+  code: "UNAUTHENTICATED" | "RATE_LIMITED";
+  count: number;
+}
+
+const causes = {
+  UNAUTHENTICATED: { action: "authenticate", words: "came without a valid key or token" },
+  RATE_LIMITED: { action: "limit_rate", words: "came faster than the agent's limit" },
+};
+
 /** Records the calls that would drown the audit log if each had a record of its own. */
 export class RoutineCalls {
   private readonly looks = new PromiseCache<void>(60, 10_000);
-  private unauthenticated = 0;
+  private readonly tallies = new Map<string, Tally>();
 
   constructor(private readonly audit: AuditWriter) {}
 
@@ -18,28 +30,35 @@ export class RoutineCalls {
     return this.looks.get(JSON.stringify({ ...event, callId: undefined }), () => this.audit.append(event));
   }
 
-  countUnauthenticated(count = 1): void {
-    if (this.unauthenticated === 0) setTimeout(() => void this.flush(), tallySeconds * 1000).unref();
-    this.unauthenticated += count;
+  countUnauthenticated(): void {
+    this.count({ actor: countersign, code: "UNAUTHENTICATED", count: 1 });
+  }
+
+  countRateLimited({ id, name }: Party): void {
+    this.count({ actor: { kind: "agent", id, name }, code: "RATE_LIMITED", count: 1 });
   }
 
   async flush(): Promise<void> {
-    const count = this.unauthenticated;
-    if (count === 0) return;
-    this.unauthenticated = 0;
+    const tallies = [...this.tallies.values()];
+    this.tallies.clear();
+    await Promise.all(tallies.map((tally) => this.record(tally)));
+  }
+
+  private count(tally: Tally): void {
+    if (this.tallies.size === 0) setTimeout(() => void this.flush(), tallySeconds * 1000).unref();
+    const key = `${tally.code} ${tally.actor.id}`;
+    this.tallies.set(key, { ...tally, count: tally.count + (this.tallies.get(key)?.count ?? 0) });
+  }
+
+  private async record(tally: Tally): Promise<void> {
+    const { actor, code, count } = tally;
+    const { action, words } = causes[code];
+    const detail = `${count} call(s) ${words}.`;
     try {
-      await this.audit.append({
-        kind: "aggregate",
-        actor: countersign,
-        action: "authenticate",
-        outcome: "refused",
-        code: "UNAUTHENTICATED",
-        detail: `${count} call(s) came without a valid key or token.`,
-        data: { count },
-      });
+      await this.audit.append({ kind: "aggregate", actor, action, outcome: "refused", code, detail, data: { count } });
     } catch (error) {
-      logFault("Counting unauthenticated calls", error);
-      this.countUnauthenticated(count);
+      logFault("Counting refused calls", error);
+      this.count(tally);
     }
   }
 }

@@ -1,10 +1,10 @@
 import type { OperationView } from "../contract/operation";
 import { Problem } from "../contract/problem";
-import { strictestTerms } from "../governance/approval-rules";
-import { type Grant, permit } from "../governance/decide";
+import { type Grant, type Permission, permit } from "../governance/decide";
 import { fingerprintOf, operationIdOf, requestHashOf } from "../governance/operation/hashes";
 import type { Change, Operation, Step } from "../governance/operation/record";
 import { intentOf } from "../governance/operation/still-true";
+import { termsOf } from "../governance/operation/terms";
 import { maskText } from "../governance/secrets";
 import type { ChangeArguments, ChangeTool } from "../tools/tool";
 import { actions } from "./actions";
@@ -33,7 +33,7 @@ export async function submitChange(call: Call, tool: ChangeTool, args: ChangeArg
   const { operations } = call.services;
   const operation =
     (await operations.get(id)) ??
-    (await create(call, grant, changes, { ...intent, id, fingerprint, reason: args.reason }));
+    (await createChange(call, grant, changes, { ...intent, id, fingerprint, reason: args.reason }));
   if (operation.fingerprint !== fingerprint) {
     throw new Problem(
       "IDEMPOTENCY_CONFLICT",
@@ -44,40 +44,41 @@ export async function submitChange(call: Call, tool: ChangeTool, args: ChangeArg
   return viewOf(call, operation.approval ? operation : await waitForEnd(operations, operation, briefWaitSeconds));
 }
 
-async function create(
+/** Inspects the targets, decides, and stores the operation, or returns the one that already has its id. */
+export async function createChange(
   call: Call,
   grant: Grant,
   changes: Change[],
-  request: Pick<Operation, "id" | "tool" | "effect" | "fingerprint" | "reason">,
+  request: Pick<Operation, "id" | "tool" | "effect" | "fingerprint" | "reason" | "sentOnRerun">,
 ): Promise<Operation> {
   const azure = call.services.connections.open(grant.connection);
   const steps: Step[] = [];
+  const permissions: Permission[] = [];
   for (const change of changes) {
     const action = actions[change.action];
-    const facts = await action.inspect(azure, change);
-    steps.push({ ...change, facts, preview: action.preview(change, facts), progress: { phase: "waiting" } });
+    const inspected = await action.inspect(azure, change);
+    // The target's tags are known only now, and they can make the request stricter than its tool.
+    permissions.push(permit(grant, intentOf(request, change, inspected)));
+    const { contents, ...facts } = inspected;
+    const preview = action.preview(change, facts);
+    steps.push({ ...change, effect: request.effect, facts, preview, progress: { phase: "waiting" } });
   }
 
-  // The target's tags are known only now, and they can make the request stricter than its tool.
-  const asks = steps
-    .map((step) => permit(grant, intentOf(request, step, step.facts)))
-    .filter((permission) => permission.verdict === "ask");
-  const strictest = asks.find(({ effect }) => effect === "destructive") ?? asks[0];
-  const { expiresInSeconds, ...terms } = strictestTerms(asks.flatMap(({ rules }) => rules));
+  const { effect, approval, expiresInSeconds } = termsOf(permissions, grant.now);
   const requests = changes.map((change) => change.request);
   const operation = newOperation(
     call,
     grant,
     {
       ...request,
-      effect: strictest?.effect ?? request.effect,
+      effect,
       reason: request.reason ? maskText(request.reason) : undefined,
       reach: changes.map(({ resourceId }) => resourceId),
       requestHash: requestHashOf(grant.agent.id, grant.connection, requests),
       steps,
-      approval: strictest && { why: strictest.why, ...terms, decisions: [] },
+      approval,
     },
-    strictest && expiresInSeconds,
+    expiresInSeconds,
   );
   return openOperation(call, operation);
 }

@@ -1,14 +1,12 @@
 // An operation as callers see it: no polling URLs, claims or secrets.
 import { hasEnded, type OperationState, type OperationSummary, type OperationView } from "../contract/operation";
-import { Problem } from "../contract/problem";
-import { type PersonCaller, requireRoleInPortal } from "../governance/callers";
-import { approvalsGiven, checkMayApprove, mayCancel } from "../governance/operation/deciding";
-import type { Operation, Step } from "../governance/operation/record";
+import { frozenAt } from "../governance/freezes";
+import { approvalsGiven } from "../governance/operation/quorum";
+import { isWaitingForRerun, type Operation, type Step } from "../governance/operation/record";
+import { viewerOf } from "../governance/operation/viewer";
 import { parseResourceId } from "../governance/resource-id";
 import { maskSecrets } from "../governance/secrets";
 import type { Call } from "./call";
-
-export const cancellingRoles = ["Admin", "Approver"] as const;
 
 const keepWaiting =
   "Call get_operation with this id to wait for the outcome. Do not send the request again with a new key.";
@@ -72,6 +70,7 @@ export async function viewOf({ services, caller }: Call, stored: Operation): Pro
     target: targetOf(step),
     preview: maskedPreviewOf(step),
   }));
+  const waitingForRerun = isWaitingForRerun(operation) || undefined;
   const progress = steps[0]?.progress;
   const answer = operation.read && state === "succeeded" ? await services.operations.getAnswer(id) : undefined;
   return {
@@ -80,11 +79,13 @@ export async function viewOf({ services, caller }: Call, stored: Operation): Pro
     state,
     approvalUrl: approval && `${services.settings.COUNTERSIGN_PORTAL_URL}/operations/${id}`,
     expiresAt,
-    next: nextSteps[state],
+    next: waitingForRerun ? "It is approved. Run the same command again to carry it out." : nextSteps[state],
+    waitingForRerun,
+    frozen: state === "pending_approval" ? frozenAt(approval?.freezes ?? [], new Date().toISOString()) : undefined,
     ...summary,
     result: progress?.phase === "done" ? maskSecrets(progress.result) : answer,
     ...maskSecrets({ error, connection, requestHash, requests, approval, timeline }),
-    viewer: caller.kind === "person" ? viewerOf(caller, operation) : undefined,
+    viewer: caller.kind === "person" ? viewerOf(caller, operation, await services.configuration.recent()) : undefined,
   };
 }
 
@@ -95,24 +96,4 @@ function maskedPreviewOf({ preview }: Step) {
     before: maskSecrets({ [change.name]: change.before })[change.name] ?? null,
   }));
   return { ...preview, changes };
-}
-
-function viewerOf(caller: PersonCaller, operation: Operation): OperationView["viewer"] {
-  const whyNot = refusalOf(() =>
-    checkMayApprove(operation, requireRoleInPortal(caller, ["Approver"]), new Date().toISOString()),
-  );
-  const mayAskToCancel = !refusalOf(() => requireRoleInPortal(caller, cancellingRoles));
-  const mayReject =
-    operation.state === "pending_approval" && !refusalOf(() => requireRoleInPortal(caller, ["Approver"]));
-  return { mayDecide: !whyNot, whyNot, mayReject, mayCancel: mayAskToCancel && mayCancel(operation) };
-}
-
-function refusalOf(check: () => unknown): string | undefined {
-  try {
-    check();
-    return undefined;
-  } catch (error) {
-    if (error instanceof Problem) return error.message;
-    throw error;
-  }
 }

@@ -1,5 +1,5 @@
 import { Problem } from "../contract/problem";
-import { type Configuration, type Connection, emptyConfiguration } from "../governance/configuration";
+import { type Configuration, type Connection, withDefaults } from "../governance/configuration";
 import { PromiseCache } from "../promise-cache";
 import type { Settings } from "../settings";
 import { readBlob, writeBlob } from "./documents";
@@ -50,8 +50,7 @@ export class ConfigurationStore {
     const stored = await this.storage.run(({ containers }, deadline) =>
       readBlob<StoredConfiguration>(containers.configuration, currentName, deadline),
     );
-    // A document that an earlier build saved lacks the sections added since.
-    const configuration = { ...emptyConfiguration, ...stored?.document.configuration };
+    const configuration = withDefaults(stored?.document.configuration);
     return { version: 0, agentsAddedIn: [], ...stored?.document, configuration };
   }
 

@@ -6,7 +6,13 @@ import { ignoring, type Storage } from "./storage";
 
 type Kind = "read" | "change";
 
-export interface OpenEntry {
+/** What an operation counts for against its agent's limits. */
+export interface Load {
+  changes?: number;
+  asks?: boolean;
+}
+
+export interface OpenEntry extends Load {
   id: string;
   kind: Kind;
   createdAt: string;
@@ -27,9 +33,12 @@ export const historyKeyOf = ({ id, endedAt, createdAt }: OperationSummary) =>
 export class OperationIndex {
   constructor(private readonly storage: Storage) {}
 
-  async markOpen(operation: Pick<OperationSummary, "id" | "effect" | "createdAt">): Promise<void> {
-    const entry = { kind: kindOf(operation), createdAt: operation.createdAt };
-    const row = { partitionKey: openPartition, rowKey: operation.id, ...toColumns(entry) };
+  async markOpen(
+    operation: Pick<OperationSummary, "id" | "effect" | "createdAt" | "agent">,
+    load?: Load,
+  ): Promise<void> {
+    const entry = { kind: kindOf(operation), createdAt: operation.createdAt, ...load };
+    const row = { partitionKey: openPartition, rowKey: operation.id, agentId: operation.agent.id, ...toColumns(entry) };
     await this.storage.run(({ tables }, deadline) => tables.openOperations.upsertEntity(row, "Replace", deadline));
   }
 
@@ -40,12 +49,13 @@ export class OperationIndex {
     );
   }
 
-  listOpen(): Promise<OpenEntry[]> {
+  listOpen(agentId?: string): Promise<OpenEntry[]> {
+    const queryOptions = agentId === undefined ? {} : { filter: odata`agentId eq ${agentId}` };
     return this.storage.run(async ({ tables }, deadline) => {
       const entries: OpenEntry[] = [];
-      for await (const row of tables.openOperations.listEntities(deadline)) {
+      for await (const row of tables.openOperations.listEntities({ ...deadline, queryOptions })) {
         entries.push({
-          ...fromColumns<Pick<OpenEntry, "kind" | "createdAt">>(row),
+          ...fromColumns<Omit<OpenEntry, "id" | "etag">>(row),
           id: String(row.rowKey),
           etag: row.etag,
         });

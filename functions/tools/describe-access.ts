@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { answerOf } from "../contract/answer";
+import { frozenSchema } from "../contract/freeze";
 import { partySchema, tagsSchema } from "../contract/operation";
 import { strictestTerms } from "../governance/approval-rules";
 import { requireAgent } from "../governance/callers";
 import type { ApprovalRule } from "../governance/configuration";
 import { decide, type Grant } from "../governance/decide";
+import { frozenAt } from "../governance/freezes";
 import { reachWithin } from "../governance/scopes";
 import { recentGrants } from "../operations/grants";
 import { partCursor } from "./arguments";
@@ -20,6 +22,8 @@ const toolAccessSchema = z.object({
 const termsSchema = z.object({ approvals: z.number(), ownerMayApprove: z.boolean(), expiresInSeconds: z.number() });
 const ruleSchema = termsSchema.extend({
   id: z.string(),
+  approverRole: z.string().optional(),
+  frozen: frozenSchema.optional(),
   match: z.object({
     effects: names.optional(),
     tools: names.optional(),
@@ -49,10 +53,12 @@ function termsOf(rules: ApprovalRule[]): z.infer<typeof termsSchema> {
 }
 
 /** Only what lies within the agent's scopes, so that a rule does not tell it of other places. */
-function rulesWithin({ agent, approvalRules }: Grant): z.infer<typeof ruleSchema>[] {
+function rulesWithin({ agent, approvalRules, now }: Grant): z.infer<typeof ruleSchema>[] {
   return approvalRules.flatMap((rule) => {
     const scopes = rule.match.scopes?.flatMap((scope) => reachWithin(agent.scopes, scope));
-    return scopes?.length === 0 ? [] : [{ id: rule.id, match: { ...rule.match, scopes }, ...termsOf([rule]) }];
+    const { id, approverRole, match, freezes } = rule;
+    const terms = { ...termsOf([rule]), approverRole, frozen: frozenAt(freezes, now) };
+    return scopes?.length === 0 ? [] : [{ id, match: { ...match, scopes }, ...terms }];
   });
 }
 
@@ -64,6 +70,7 @@ export const describeAccess = (azureTools: Tool[]) =>
     output: z.object({
       agent: partySchema.extend({ owner: partySchema, unattended: z.boolean() }),
       scopes: names.describe('"/" is everything that a connection can reach'),
+      limits: z.object({ callsPerMinute: z.number(), pendingApprovals: z.number(), openChanges: z.number() }),
       connections: z.array(z.object({ id: z.string(), tools: z.array(toolAccessSchema) })),
       approval: z
         .object({ default: termsSchema, rules: z.array(ruleSchema), notes: names })
@@ -72,7 +79,7 @@ export const describeAccess = (azureTools: Tool[]) =>
       protectedScopes: names.optional().describe("No agent may change these, or a scope that contains one"),
     }),
     async run(_, call) {
-      const { id, name, owner, unattended, scopes } = requireAgent(call.caller).agent;
+      const { id, name, owner, unattended, scopes, limits } = requireAgent(call.caller).agent;
       const grants = await recentGrants(call);
       const changing = grants.find((grant) =>
         azureTools.some((tool) => tool.kind === "change" && accessTo(grant, tool).access !== "refused"),
@@ -80,6 +87,7 @@ export const describeAccess = (azureTools: Tool[]) =>
       return answerOf({
         agent: { id, name, owner, unattended },
         scopes,
+        limits,
         connections: grants.map((grant) => ({
           id: grant.connection.id,
           tools: azureTools.map((tool) => accessTo(grant, tool)),

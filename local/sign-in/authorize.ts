@@ -2,6 +2,7 @@ import type { Context } from "hono";
 import type { Codes } from "./codes";
 import { apiClientId, apiScope, cliClientId, personKeys, portalClientId } from "./directory";
 import { accountsPage, messagePage } from "./pages";
+import { nowInSeconds } from "./tokens";
 
 export const openIdScopes = ["openid", "profile", "email", "offline_access"];
 const fullApiScope = `api://${apiClientId}/${apiScope}`;
@@ -50,6 +51,8 @@ export function authorizeEndpoint(portalRedirect: string, codes: Codes) {
     const chosen = new URLSearchParams(await context.req.text()).get("account");
     const person = personKeys.find((key) => key === chosen);
     if (!person) return refuse("There is no such demo account.");
-    return answer({ code: codes.issue({ person, clientId, redirectUri, scope, challenge, nonce }) });
+    return answer({
+      code: codes.issue({ person, clientId, redirectUri, scope, challenge, nonce, authTime: nowInSeconds() }),
+    });
   };
 }

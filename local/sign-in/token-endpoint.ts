@@ -28,7 +28,7 @@ export function tokenEndpoint({ clientSecret, codes, tokens }: Dependencies) {
       token_type: "Bearer",
       scope: grant.scope,
       expires_in: tokenSeconds,
-      access_token: await tokens.accessToken(grant.person, client),
+      access_token: await tokens.accessToken(grant.person, { ...client, auth_time: grant.authTime }),
       id_token: scopes.includes("openid") ? await tokens.idToken(grant, grant.nonce) : undefined,
       refresh_token: scopes.includes("offline_access") ? await tokens.refreshToken(grant) : undefined,
     };

@@ -6,9 +6,16 @@ import { apiClientId, apiScope, demoPeople, type PersonKey, personKeys, portalCl
 export const tokenSeconds = 3600;
 const refreshSeconds = 24 * 3600;
 
+export const nowInSeconds = () => Math.floor(Date.now() / 1000);
+
 export type Claims = Record<string, unknown>;
 
-const grantSchema = z.object({ person: z.enum(personKeys), clientId: z.string(), scope: z.string() });
+const grantSchema = z.object({
+  person: z.enum(personKeys),
+  clientId: z.string(),
+  scope: z.string(),
+  authTime: z.number().optional(),
+});
 /** Who signed in, to which client, and what it asked for. */
 export type Grant = z.infer<typeof grantSchema>;
 
@@ -22,7 +29,7 @@ export function createTokens(issuer: string, tenantId: string, signingKey: JWK) 
   const publicKey = { kty, n, e, kid, use: "sig" };
 
   function sign(seconds: number, claims: Claims): Promise<string> {
-    const now = Math.floor(Date.now() / 1000);
+    const now = nowInSeconds();
     return new SignJWT({ iss: issuer, iat: now, nbf: now, exp: now + seconds, uti: randomUUID(), ...claims })
       .setProtectedHeader({ alg: "RS256", typ: "JWT", kid })
       .sign(signingKey);
@@ -41,15 +48,16 @@ export function createTokens(issuer: string, tenantId: string, signingKey: JWK) 
     /** A token for the API, issued to the portal. A claim overridden with `undefined` is left out. */
     accessToken(person: PersonKey, overrides: Claims = {}): Promise<string> {
       const { roles } = demoPeople[person];
-      return signFor(person, apiClientId, { azp: portalClientId, azpacr: "1", scp: apiScope, roles, ...overrides });
+      const client = { azp: portalClientId, azpacr: "1", scp: apiScope };
+      return signFor(person, apiClientId, { ...client, roles, auth_time: nowInSeconds(), ...overrides });
     },
 
     /** It has no roles, because they belong to the API's registration and not to the client's. */
     idToken: ({ person, clientId }: Grant, nonce?: string) => signFor(person, clientId, { nonce }),
 
     /** Signed rather than stored, so that a session outlives a restart. */
-    refreshToken: ({ person, clientId, scope }: Grant) =>
-      sign(refreshSeconds, { aud: issuer, person, clientId, scope }),
+    refreshToken: ({ person, clientId, scope, authTime }: Grant) =>
+      sign(refreshSeconds, { aud: issuer, person, clientId, scope, authTime }),
 
     readRefreshToken: (token: string): Promise<Grant | undefined> =>
       jwtVerify(token, publicKey, { issuer, audience: issuer }).then(

@@ -27,7 +27,10 @@ function tokensOf(answer: openid.TokenEndpointResponse, earlier?: Session) {
   };
 }
 
-export async function beginSignIn(returnTo: string, chooseAccount: boolean): Promise<{ attempt: Attempt; url: URL }> {
+export async function beginSignIn(
+  returnTo: string,
+  prompt?: "login" | "select_account",
+): Promise<{ attempt: Attempt; url: URL }> {
   const attempt = {
     state: openid.randomState(),
     nonce: openid.randomNonce(),
@@ -41,7 +44,7 @@ export async function beginSignIn(returnTo: string, chooseAccount: boolean): Pro
     nonce: attempt.nonce,
     code_challenge: await openid.calculatePKCECodeChallenge(attempt.codeVerifier),
     code_challenge_method: "S256",
-    ...(chooseAccount && { prompt: "select_account" }),
+    ...(prompt && { prompt }),
   });
   return { attempt, url };
 }

@@ -136,7 +136,15 @@ export class Gateway {
 
   async addAgent({ id = uniqueName("agent"), ...grant } = {}, keyRequest = {}) {
     await this.configure(({ agents }) =>
-      agents.push({ id, name: id, owner: agents[0].owner, connections: ["demo"], scopes: ["/"], ...grant }),
+      agents.push({
+        id,
+        name: id,
+        owner: agents[0].owner,
+        limits: agents[0].limits,
+        connections: ["demo"],
+        scopes: ["/"],
+        ...grant,
+      }),
     );
     const issued = ok(await this.request(this.people.admin, "POST", `/v1/agents/${id}/keys`, keyRequest), 201);
     return { id, key: issued.key, keyId: issued.id };

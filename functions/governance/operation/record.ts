@@ -11,11 +11,12 @@ import type {
 } from "../../contract/operation";
 import { hasEnded } from "../../contract/operation";
 import type { ProblemBody } from "../../contract/problem";
+import type { Subject } from "../approval-rules";
 import type { RequesterCredential } from "../requesters";
 
 /** One exact request, worked out from a tool's arguments alone. */
 export interface Change {
-  action: "tag" | "restart";
+  action: "tag" | "restart" | "request";
   resourceId: string;
   request: ExactRequest;
   tags?: Tags;
@@ -29,6 +30,12 @@ export interface TargetFacts {
   state?: string;
   tags: Tags;
   parentTags?: Tags;
+  /** Its tags or its parent's could not be read, so every rule on tags applies. */
+  tagsUnreadable?: boolean;
+  /** All the tags that it will have, for a change that can remove some. */
+  tagsAfter?: Tags;
+  /** For rules. It can be large, so it is never stored. */
+  contents?: Subject["contents"];
 }
 
 export interface Attempt {
@@ -64,6 +71,8 @@ export type Progress =
   | { phase: "done"; result: ChangeResult };
 
 export interface Step extends Change {
+  /** Its own effect, before rules raised the operation's. */
+  effect?: Effect;
   /** What the approver is shown. */
   facts: TargetFacts;
   preview: Preview;
@@ -88,6 +97,8 @@ export interface Operation {
   /** The requests of a change, sent in order. Empty for a read. */
   steps: Step[];
   read?: { arguments: unknown; target?: string };
+  /** Its caller must see Azure's own answer, so it is sent by a call of theirs and not by the orchestration. */
+  sentOnRerun?: boolean;
   approval?: Approval;
   timeline: TimelineEntry[];
   createdAt: string;
@@ -108,9 +119,14 @@ export function currentStep(operation: Operation): Step | undefined {
   return operation.steps.find((step) => step.progress.phase !== "done");
 }
 
+export function isWaitingForRerun(operation: Operation): boolean {
+  const isCleared = operation.state === "approved" || operation.state === "running";
+  return Boolean(operation.sentOnRerun) && isCleared && currentStep(operation)?.progress.phase === "waiting";
+}
+
 /** When the operation next needs attention, if no person acts first. */
 export function dueAt(operation: Operation): string {
-  if (operation.state === "pending_approval") return operation.expiresAt;
+  if (operation.state === "pending_approval" || isWaitingForRerun(operation)) return operation.expiresAt;
   const progress = hasEnded(operation.state) ? undefined : currentStep(operation)?.progress;
   if (progress?.phase === "claimed") return progress.attempt.sendBy;
   if (progress?.phase === "following") return progress.nextLookAt;

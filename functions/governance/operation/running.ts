@@ -2,7 +2,7 @@
 import { type ChangeResult, hasEnded, type TimelineEntry } from "../../contract/operation";
 import type { ProblemBody } from "../../contract/problem";
 import { ended, withEntry } from "./endings";
-import { type Attempt, currentStep, type Following, type Operation, type Progress } from "./record";
+import { type Attempt, currentStep, type Following, isWaitingForRerun, type Operation, type Progress } from "./record";
 
 /** `attemptId` names the claim that the worker acts on; without one, it acts only on a request that nobody holds. */
 export type WorkerEvent = { attemptId?: string } & (
@@ -52,7 +52,9 @@ function expire(operation: Operation, now: string): Operation {
   const detail =
     operation.state === "pending_approval"
       ? "It was not approved in time. Nothing was sent."
-      : "It could not be carried out in time. Nothing was changed.";
+      : isWaitingForRerun(operation)
+        ? "The command was not run again in time. Nothing was changed."
+        : "It could not be carried out in time. Nothing was changed.";
   return ended(operation, "expired", now, { detail });
 }
 

@@ -3,10 +3,11 @@ import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import { type Subject, strictestTerms } from "../approval-rules";
 import { type Grant, type Intent, permit } from "../decide";
+import { changeFrozen, frozenAt } from "../freezes";
 import { parseResourceId } from "../resource-id";
 import { differingTags } from "../tags";
-import { approvalsGiven } from "./deciding";
 import { requestHashOf } from "./hashes";
+import { approvalsGiven, glassIsBroken, shortfallOf } from "./quorum";
 import type { Change, Operation, Step, TargetFacts } from "./record";
 
 const askAgain =
@@ -14,7 +15,9 @@ const askAgain =
 
 export function intentOf(tool: Pick<Intent, "tool" | "effect">, change: Change, facts: TargetFacts): Intent {
   const { type } = parseResourceId(change.resourceId);
-  const subject: Subject = { type, tags: facts.tags, parentTags: facts.parentTags, newTags: change.tags };
+  const { parentTags, contents, tagsAfter } = facts;
+  const tags = facts.tagsUnreadable ? undefined : facts.tags;
+  const subject: Subject = { type, tags, parentTags, contents, newTags: change.tags, tagsAfter };
   return { tool: tool.tool, effect: tool.effect, target: change.resourceId, subject };
 }
 
@@ -51,18 +54,18 @@ export function checkStillPermitted(operation: Operation, step: Step, facts: Tar
       askAgain,
     );
   }
-  const permission = permit(grant, intentOf(operation, step, facts));
+  const permission = permit(grant, intentOf({ ...operation, effect: step.effect ?? operation.effect }, step, facts));
   if (permission.verdict === "allow") return;
 
-  const { required, ownerMayApprove } = strictestTerms(permission.rules);
+  const terms = strictestTerms(permission.rules);
   const owners = [operation.agent.owner.id, grant.agent.owner.id];
   const given = operation.approval ? approvalsGiven(operation.approval) : [];
-  const counted = given.filter(({ id }) => ownerMayApprove || !owners.includes(id));
-  if (counted.length < required) {
-    throw new Problem(
-      "APPROVAL_RULE_CHANGED",
-      `The request now needs ${required} ${ownerMayApprove ? "" : "independent "}approval(s), and has ${counted.length}.`,
-      askAgain,
-    );
+  const counted = given.filter(({ by }) => terms.ownerMayApprove || !owners.includes(by.id));
+  const frozen = frozenAt(terms.freezes, grant.now);
+  if (frozen && !glassIsBroken(terms, counted)) throw changeFrozen(frozen, askAgain);
+  const shortfall = shortfallOf(terms, counted);
+  if (shortfall) {
+    const owner = counted.length < given.length ? " Its owner's no longer counts: approvers must be independent." : "";
+    throw new Problem("APPROVAL_RULE_CHANGED", `The request now needs ${shortfall}.${owner}`, askAgain);
   }
 }

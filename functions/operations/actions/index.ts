@@ -3,4 +3,7 @@ import type { Action } from "./action";
 import { restartAction } from "./restart";
 import { tagAction } from "./tag";
 
-export const actions: Record<Change["action"], Action> = { tag: tagAction, restart: restartAction };
+export const actions: Record<Change["action"], Action> = { tag: tagAction, restart: restartAction } as Record<
+  Change["action"],
+  Action
+>;

@@ -23,7 +23,7 @@ export async function advance(services: Services, id: string): Promise<string | 
   return null;
 }
 
-function takeStep(services: Services, operation: Operation): Promise<Operation> {
+async function takeStep(services: Services, operation: Operation): Promise<Operation> {
   const step = currentStep(operation);
   const lapsed = operation.state === "pending_approval" || new Date().toISOString() >= operation.expiresAt;
   // A read that brings its worker down must not be tried for ever.
@@ -34,5 +34,5 @@ function takeStep(services: Services, operation: Operation): Promise<Operation> 
   const { progress } = step;
   if (progress.phase === "following") return follow(work, progress);
   if (progress.phase === "claimed") return followAbandonedClaim(work, progress.attempt);
-  return lapsed ? report(work, { type: "expire" }) : sendOnce(work);
+  return lapsed ? report(work, { type: "expire" }) : (await sendOnce(work)).operation;
 }

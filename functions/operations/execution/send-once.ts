@@ -24,10 +24,16 @@ const passingFaults: ProblemCode[] = [
 ];
 const lostTarget: ProblemCode[] = ["AZURE_NOT_FOUND", "TARGET_NOT_RUNNING", "TARGET_CHANGED", "CONNECTION_DENIED"];
 
-export async function sendOnce(work: Work): Promise<Operation> {
+export interface Sent {
+  operation: Operation;
+  /** Azure's answer, when this very call sent the request and got one. */
+  reply?: Reply;
+}
+
+export async function sendOnce(work: Work): Promise<Sent> {
   const facts = await orProblem(inspectAgain(work));
   if (facts instanceof Problem)
-    return report(work, notSent(facts, lostTarget.includes(facts.code) ? "stale" : "failed"));
+    return { operation: await report(work, notSent(facts, lostTarget.includes(facts.code) ? "stale" : "failed")) };
 
   const attempt: Attempt = {
     id: randomUUID(),
@@ -36,17 +42,19 @@ export async function sendOnce(work: Work): Promise<Operation> {
     tagsBefore: facts.tags,
   };
   const claimed = await report(work, { type: "claim", attempt });
-  if (heldAttempt(claimed)?.id !== attempt.id) return claimed;
+  if (heldAttempt(claimed)?.id !== attempt.id) return { operation: claimed };
 
   let cleared: { azure: Azure; send(): Promise<Reply> };
   try {
     cleared = await clearToSend({ ...work, operation: claimed }, attempt, facts);
   } catch (error) {
     const problem = toProblem(error, claimed.id);
-    return report(work, { ...notSent(problem, problem.status < 500 ? "stale" : "failed"), attemptId: attempt.id });
+    const event = notSent(problem, problem.status < 500 ? "stale" : "failed");
+    return { operation: await report(work, { ...event, attemptId: attempt.id }) };
   }
   const answer = await orProblem(cleared.send());
-  return report(work, await interpretAnswer(work, cleared.azure, attempt, answer));
+  const operation = await report(work, await interpretAnswer(work, cleared.azure, attempt, answer));
+  return { operation, reply: answer instanceof Problem ? undefined : answer };
 }
 
 async function inspectAgain(work: Work): Promise<TargetFacts> {

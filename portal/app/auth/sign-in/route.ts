@@ -18,7 +18,8 @@ export async function GET(request: NextRequest): Promise<NextResponse> {
 
   const returnTo = safeReturnPath(query.get("returnTo"));
   try {
-    const { attempt, url } = await beginSignIn(returnTo, query.get("account") === "choose");
+    const choice = query.get("account") === "choose" ? "select_account" : undefined;
+    const { attempt, url } = await beginSignIn(returnTo, query.has("fresh") ? "login" : choice);
     const attempts = [attempt, ...((await attemptsCookie.read(request.cookies)) ?? [])].slice(0, attemptsKept);
     const cookies = await attemptsCookie.write(request.cookies, attempts, nowInSeconds() + attemptSeconds);
     return withCookies(NextResponse.redirect(url, 303), cookies);
