@@ -1,0 +1,81 @@
+import { isGuid, parseResourceId, resourceGroupType, subscriptionType } from "../resource-id";
+import { invalidUrl } from "./segments";
+
+/** One resource on the way down a path. */
+export interface Step {
+  id: string;
+  type: string;
+  name: string;
+  /** What its provider's part of the path hangs from: "/", a subscription, a group or another provider's resource. */
+  scope: string;
+}
+
+export interface ArmPath {
+  steps: Step[];
+  /** The last resource that is named in full. */
+  resource?: Step;
+  /** A last word with no name after it: a collection or an action. */
+  word?: string;
+  /** The path's last provider, and its types and word without the names: what the tables are keyed by. */
+  route: string;
+  /** What that provider's part hangs from. */
+  scope: string;
+  /** The nearest subscription, group or resource that a grant can name, or "/". */
+  holder: string;
+}
+
+const builtIn = "Microsoft.Resources";
+
+/** Reads a path by position, since a group or a resource may itself be named "providers" or "listKeys". */
+export function readArmPath(path: string): ArmPath {
+  const segments = path.split("/").slice(1);
+  const steps: Step[] = [];
+  let [id, scope, route, holder] = ["", "/", builtIn, "/"];
+  let [grantable, inProvider] = [true, false];
+
+  for (let at = 0; at < segments.length; at += 2) {
+    const [word, name] = [plainWord(segments[at] ?? ""), segments[at + 1]];
+    if (name === undefined) return { steps, resource: steps.at(-1), word, route: `${route}/${word}`, scope, holder };
+    const container = containerType(word, at, steps);
+    if (word.toLowerCase() === "providers") {
+      // A provider straight after another names nothing.
+      if (id !== (steps.at(-1)?.id ?? "")) throw invalidUrl("names two providers in a row");
+      [scope, route, id] = [id || "/", plainWord(name), `${id}/providers/${name}`];
+      inProvider = true;
+      continue;
+    }
+    if (container === subscriptionType && !isGuid(name))
+      throw invalidUrl("names a subscription by other than its GUID");
+    grantable &&= container !== undefined || (inProvider && holder !== "/");
+    id = `${id}/${word}/${name}`;
+    if (grantable) holder = grantableId(id);
+    if (container) scope = holder;
+    else route = `${route}/${word}`;
+    if (grantable) id = holder;
+    steps.push({ id, type: container ?? route, name, scope });
+  }
+  const resource = steps.at(-1);
+  // The path can end in a provider's name.
+  if (resource?.id !== id) return { steps, resource, word: route, route: `${builtIn}/providers`, scope, holder };
+  return { steps, resource, route: resource.type, scope, holder };
+}
+
+function containerType(word: string, at: number, steps: Step[]): string | undefined {
+  if (at === 0 && /^subscriptions$/i.test(word)) return subscriptionType;
+  if (at === 2 && /^resourcegroups$/i.test(word) && steps[0]?.type === subscriptionType) return resourceGroupType;
+  return undefined;
+}
+
+function grantableId(id: string): string {
+  try {
+    return parseResourceId(id).id;
+  } catch (error) {
+    throw invalidUrl((error as Error).message);
+  }
+}
+
+/** A server could take a look-alike letter or a suffix in brackets for a word that the tables know. */
+function plainWord(word: string): string {
+  if (/^\$?[\w.-]+$/.test(word)) return word;
+  throw invalidUrl("has a provider, type or action that is not a plain word");
+}

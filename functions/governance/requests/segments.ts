@@ -1,0 +1,37 @@
+import { Problem } from "../../contract/problem";
+
+const maxPathLength = 2048;
+
+export const invalidUrl = (fault: string) =>
+  new Problem(
+    "INVALID_ARGUMENTS",
+    `The URL ${fault}.`,
+    "Give a plain path and query, such as /subscriptions/{id}/resourceGroups?api-version=2024-11-01.",
+  );
+
+/** A path's decoded segments. Doubled and trailing slashes are dropped; whatever else a server might reread is refused. */
+export function segmentsOf(path: string): string[] {
+  const segments = path.split("/").filter(Boolean).map(decodeSegment);
+  if (segments.join("/").length >= maxPathLength) throw invalidUrl(`has a path of over ${maxPathLength} characters`);
+  return segments;
+}
+
+function decodeSegment(encoded: string): string {
+  const segment = decode(encoded);
+  // Some servers fold look-alikes, such as the full-width slash, into ASCII.
+  const folded = segment.normalize("NFKC");
+  const forbidden = /[/\\?#%;]/.exec(folded)?.[0];
+  if (forbidden === "%") throw invalidUrl("is percent-encoded twice");
+  if (forbidden) throw invalidUrl(`has '${forbidden}' inside a path segment`);
+  if (/[\p{Cc}\p{Cf}\p{Cs}]/u.test(folded)) throw invalidUrl("has a control or invisible character");
+  if (/^\s|[\s.]$/.test(folded)) throw invalidUrl("has a dot segment, or a segment that ends in a dot or a space");
+  return segment;
+}
+
+function decode(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    throw invalidUrl("has a '%' that does not encode UTF-8");
+  }
+}
