@@ -22,7 +22,7 @@ module.exports = {
         pathNot: [
           "^functions/(governance|contract)/",
           "^(node:)?crypto$",
-          packages("zod", "yaml", "canonicalize", "croner", "luxon", "@kusto/language-service-next"),
+          packages("zod", "yaml", "json5", "canonicalize", "croner", "luxon", "@kusto/language-service-next"),
         ],
       },
     ),
