@@ -1,44 +1,109 @@
 import { z } from "zod";
 import { directoryObjects } from "./demo/principals";
+import { guidOf } from "./derive";
 import { sameText } from "./estate/ids";
 import type { Directory } from "./identity/directory";
-import { audiences, tenantId, tenantsOf } from "./identity/principals";
+import { audiences, type Identity, tenantId, tenantsOf } from "./identity/principals";
 import { azureError, parseJson } from "./wire/reply";
-import type { Service } from "./wire/traffic";
+import type { Exchange, Service } from "./wire/traffic";
 
-const requestSchema = z.object({ ids: z.array(z.guid()).min(1).max(1000), types: z.array(z.string()).optional() });
+interface DirectoryObject {
+  type: string;
+  id: string;
+  displayName?: string;
+  description?: string;
+  appId?: string;
+}
 
-/** Microsoft Graph, as far as looking principals up needs it. */
+const idsSchema = z.object({ ids: z.array(z.guid()).min(1).max(1000), types: z.array(z.string()).optional() });
+const groupChangeSchema = z.strictObject({ displayName: z.string().min(1), description: z.string() }).partial();
+const filterForms = [
+  /^(?<field>displayName|appId|id) eq '(?<value>(?:[^']|'')*)'$/,
+  /^servicePrincipalNames\/any\(\w+:\s*\w+ eq '(?<value>(?:[^']|'')*)'\)$/,
+];
+
+function bodyOf<Schema extends z.ZodType>(c: Exchange, schema: Schema): z.infer<Schema> {
+  const parsed = schema.safeParse(parseJson(c.var.body));
+  if (parsed.success) return parsed.data;
+  throw azureError(400, "Request_BadRequest", z.prettifyError(parsed.error));
+}
+
+function filterOf(c: Exchange): { field: "displayName" | "appId" | "id"; value: string } | undefined {
+  const filter = c.req.query("$filter");
+  if (!filter) return undefined;
+  const { field, value } = filterForms.map((form) => form.exec(filter)?.groups).find(Boolean) ?? {};
+  if (value === undefined) throw azureError(400, "Request_UnsupportedQuery", "Unsupported Query.");
+  return { field: field === "displayName" || field === "id" ? field : "appId", value: value.replaceAll("''", "'") };
+}
+
+const view = ({ type, ...object }: DirectoryObject) => ({
+  "@odata.type": `#microsoft.graph.${type}`,
+  ...object,
+  servicePrincipalNames: object.appId && [object.appId],
+});
+
+function principalIn(tenant: string, identity?: Identity): DirectoryObject | undefined {
+  if (!identity || !tenantsOf(identity).includes(tenant)) return undefined;
+  return { type: "servicePrincipal", id: identity.principalId, appId: identity.clientId };
+}
+
+/** Microsoft Graph, as far as looking principals up and changing a group need it. */
 export function serveGraph(app: Service, directory: Directory): void {
-  app.post("/v1.0/directoryObjects/getByIds", async (c) => {
+  const objects = new Map<string, DirectoryObject>();
+  for (const [id, { type, displayName }] of directoryObjects) {
+    const appId = type === "servicePrincipal" ? guidOf("client", displayName) : undefined;
+    objects.set(id, { type, id, displayName, appId });
+  }
+  const find = (tenant: string, id: string) =>
+    principalIn(tenant, directory.find("principalId", id)) ??
+    (tenant === tenantId ? objects.get(id.toLowerCase()) : undefined);
+
+  /** The caller's tenant, if it has the permission. */
+  async function admit(c: Exchange, permission = "Directory.Read.All"): Promise<string> {
     const verdict = await directory.check(c.req.header("authorization"), audiences.graph);
     if (verdict.fault) throw azureError(401, "InvalidAuthenticationToken", "Access token validation failure.");
     const { appid, tid, roles = [] } = verdict.claims;
     c.var.logged.clientId = appid;
-    if (!roles.includes("Directory.Read.All")) {
-      throw azureError(403, "Authorization_RequestDenied", "Insufficient privileges to complete the operation.");
-    }
+    if (roles.includes(permission)) return tid;
+    throw azureError(403, "Authorization_RequestDenied", "Insufficient privileges to complete the operation.");
+  }
 
-    const { data, error } = requestSchema.safeParse(parseJson(c.var.body));
-    if (error) throw azureError(400, "Request_BadRequest", z.prettifyError(error));
-    const isWanted = (kind: string) =>
-      data.types?.some((type) => sameText(type, kind) || sameText(type, "directoryObject")) ?? true;
-    const others = data.ids.flatMap((id) => {
-      const found = tid === tenantId ? directoryObjects.get(id.toLowerCase()) : undefined;
-      if (!found || !isWanted(found.type)) return [];
-      return { "@odata.type": `#microsoft.graph.${found.type}`, id: id.toLowerCase(), displayName: found.displayName };
+  async function named(c: Exchange, type: string, permission?: string): Promise<DirectoryObject> {
+    const id = c.req.param("id") ?? "";
+    const found = find(await admit(c, permission), id);
+    if (found?.type === type) return found;
+    const message = `Resource '${id}' does not exist or one of its queried reference-property objects are not present.`;
+    throw azureError(404, "Request_ResourceNotFound", message);
+  }
+
+  const list = (c: Exchange, collection: string, found: DirectoryObject[]) =>
+    c.json({ "@odata.context": `${c.var.origin}/v1.0/$metadata#${collection}`, value: found.map(view) });
+
+  app.post("/v1.0/directoryObjects/getByIds", async (c) => {
+    const tenant = await admit(c);
+    const { ids, types = ["directoryObject"] } = bodyOf(c, idsSchema);
+    const isWanted = ({ type }: DirectoryObject) =>
+      types.some((wanted) => sameText(wanted, type) || sameText(wanted, "directoryObject"));
+    return list(c, "directoryObjects", ids.flatMap((id) => find(tenant, id) ?? []).filter(isWanted));
+  });
+
+  for (const type of ["servicePrincipal", "group", "user"]) {
+    app.get(`/v1.0/${type}s/:id`, async (c) => c.json(view(await named(c, type))));
+    app.get(`/v1.0/${type}s`, async (c) => {
+      const [tenant, filter] = [await admit(c), filterOf(c)];
+      const identity = filter && directory.find(filter.field === "id" ? "principalId" : "clientId", filter.value);
+      const known = [principalIn(tenant, identity) ?? [], tenant === tenantId ? [...objects.values()] : []].flat();
+      const matches = (object: DirectoryObject) =>
+        object.type === type && (!filter || sameText(object[filter.field], filter.value));
+      return list(c, `${type}s`, known.filter(matches));
     });
-    const value = data.ids
-      .flatMap((id) => directory.find("principalId", id) ?? [])
-      .filter((identity) => isWanted("servicePrincipal") && tenantsOf(identity).includes(tid))
-      .map(({ principalId, clientId }) => ({
-        "@odata.type": "#microsoft.graph.servicePrincipal",
-        id: principalId,
-        appId: clientId,
-      }));
-    return c.json({
-      "@odata.context": `${c.var.origin}/v1.0/$metadata#directoryObjects`,
-      value: [...value, ...others],
-    });
+  }
+
+  app.on(["PATCH", "DELETE"], "/v1.0/groups/:id", async (c) => {
+    const group = await named(c, "group", "Group.ReadWrite.All");
+    if (c.req.method === "DELETE") objects.delete(group.id);
+    else objects.set(group.id, { ...group, ...bodyOf(c, groupChangeSchema) });
+    c.var.logged.applied = true;
+    return c.body(null, 204);
   });
 }

@@ -1,7 +1,7 @@
 import { scopeOf } from "../access/rbac";
 import { idOf, isWithin, lastSegment, sameText } from "../estate/ids";
 import { propertiesOf, type Row, textProperty } from "../estate/row";
-import { azureError, jsonBytes, type Reply } from "../wire/reply";
+import { azureError, jsonBytes, notSimulated, type Reply } from "../wire/reply";
 import { anyScope, type Call, type Route } from "./call";
 import { existing, readable, requireAnyRole } from "./guards";
 import { page } from "./paging";
@@ -20,7 +20,11 @@ function matcherOf({ azure, target, query }: Call): (row: Row) => boolean {
   return (row) => (isInherited(row) || isWithin(scopeOf(row), target.key)) && tests.every((test) => test(row));
 }
 
-function assignmentProperties(row: Row, { target }: Call) {
+/** Azure gives a role under the subscription that was asked, wherever it is defined or assigned. */
+const roleIdFor = ({ target }: Call, guid: string) =>
+  `/subscriptions/${target.subscriptionId}/providers/${namespace}/roleDefinitions/${guid}`;
+
+function assignmentProperties(row: Row, call: Call) {
   const role = lastSegment(textProperty(row, "roleDefinitionId") ?? "");
   return {
     condition: null,
@@ -29,8 +33,7 @@ function assignmentProperties(row: Row, { target }: Call) {
     description: null,
     scope: idOf(row).parent?.id,
     ...propertiesOf(row),
-    // Azure gives the role under the subscription that was asked, wherever the assignment is.
-    roleDefinitionId: `/subscriptions/${target.subscriptionId}/providers/${namespace}/roleDefinitions/${role}`,
+    roleDefinitionId: roleIdFor(call, role),
   };
 }
 
@@ -58,7 +61,29 @@ function listRoute(name: string, properties: (row: Row, call: Call) => object): 
   });
 }
 
+function roleNameFilterOf({ query }: Call): string | undefined {
+  const filter = query.get("$filter")?.trim();
+  const name = filter && /^roleName\s+eq\s+'((?:[^']|'')*)'$/i.exec(filter)?.[1];
+  if (filter && !name) throw notSimulated("any $filter on role definitions but roleName eq '...'");
+  return name ? name.replaceAll("''", "'") : undefined;
+}
+
+const roleDefinitions = route("roleDefinitions", (call, type) => {
+  readable(call, `${type}/read`);
+  const roleName = roleNameFilterOf(call);
+  return page(call, {
+    entries: call.azure.estate.ofType(type.toLowerCase()),
+    matches: ({ row }) =>
+      isWithin(call.target.key, scopeOf(row)) && (!roleName || sameText(textProperty(row, "roleName"), roleName)),
+    json({ row }) {
+      const { name } = idOf(row);
+      return jsonBytes({ properties: propertiesOf(row), id: roleIdFor(call, name), type, name });
+    },
+  });
+});
+
 export const authorizationRoutes: Route[] = [
+  roleDefinitions,
   listRoute("locks", propertiesOf),
   listRoute("denyAssignments", propertiesOf),
   listRoute("roleAssignments", assignmentProperties),

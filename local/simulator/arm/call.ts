@@ -26,7 +26,7 @@ export interface Call {
 }
 
 export interface Route {
-  method: "GET" | "PATCH" | "POST";
+  method: "GET" | "HEAD" | "PUT" | "PATCH" | "POST" | "DELETE";
   /** A POST that is throttled as a read. */
   onlyReads?: boolean;
   /** Levels and resource types that the path may start with. */

@@ -32,7 +32,7 @@ const ready = (more: object) => status("ProvisioningState/succeeded", "Ready", m
 
 function provisioningStatus({ azure, target }: Call, created: string) {
   if (azure.operations.runningOn(target.key)) return status("ProvisioningState/updating", "Updating");
-  const last = azure.operations.lastRestartOf(target.key);
+  const last = azure.operations.lastOn(target.key);
   const time = last ? computeTime(last.endsAt) : created;
   if (!last?.error) return provisioned({ time });
   const { code, message } = last.error;

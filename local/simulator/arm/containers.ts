@@ -28,7 +28,7 @@ function subscriptionView(row: Row) {
   };
 }
 
-function groupView(row: Row) {
+export function groupView(row: Row, changes: object = {}) {
   const { id, name } = idOf(row);
   return {
     id,
@@ -37,7 +37,7 @@ function groupView(row: Row) {
     location: row.location && row.location !== "global" ? row.location : "eastus",
     managedBy: row.managedBy || undefined,
     tags: row.tags ?? undefined,
-    properties: { provisioningState: textProperty(row, "provisioningState") ?? "Succeeded" },
+    properties: { provisioningState: textProperty(row, "provisioningState") ?? "Succeeded", ...changes },
   };
 }
 
@@ -83,6 +83,18 @@ export const containerRoutes: Route[] = [
     on: ["group"],
     ending: "",
     versionsOf: resourcesApi,
-    handle: (call) => ({ body: groupView(readable(call)) }),
+    handle: (call) => ({
+      body: groupView(readable(call), call.azure.operations.runningOn(call.target.key)?.meanwhile),
+    }),
+  },
+  {
+    method: "HEAD",
+    on: ["group"],
+    ending: "",
+    versionsOf: resourcesApi,
+    handle(call) {
+      readable(call);
+      return { status: 204 };
+    },
   },
 ];

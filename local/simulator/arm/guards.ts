@@ -1,9 +1,10 @@
 import { readOnlyScopes } from "../access/locks";
-import { ancestorAt, type ResourceId } from "../estate/ids";
+import { ancestorAt, idOf, isWithin, type ResourceId, sameText } from "../estate/ids";
 import { type Row, textProperty } from "../estate/row";
 import { azureError, type Refusal } from "../wire/reply";
 import type { Call } from "./call";
 
+const lockType = "microsoft.authorization/locks";
 const fromGateway = { "x-ms-failure-cause": "gateway" };
 const clientOf = ({ caller }: Call) => `The client '${caller.appid}' with object id '${caller.oid}'`;
 
@@ -45,18 +46,30 @@ export function readable(call: Call, action = `${call.target.type}/read`): Row {
   return existing(call);
 }
 
-export function writable(call: Call, action: string): Row {
+/** Either kind of lock stops a deletion, and so does one on anything that the deletion would take with it. */
+function scopesLockedAgainstDeletion({ azure, target }: Call): string[] {
+  const scopes = azure.estate.ofType(lockType).flatMap(({ row }) => idOf(row).parent ?? []);
+  const related = scopes.filter(({ key }) => isWithin(target.key, key) || isWithin(key, target.key));
+  return [...new Set(related.map(({ id }) => id))];
+}
+
+export function checkChangeable(call: Call, action: string): void {
   const { estate } = call.azure;
-  const { id, key, subscriptionId } = call.target;
+  const { id, key, type, subscriptionId } = call.target;
   authorize(call, action);
   if (/^(Disabled|Warned)$/i.test(textProperty(estate.get(`/subscriptions/${subscriptionId}`), "state") ?? "")) {
     const message = `The subscription '${subscriptionId}' is disabled and therefore marked as read only. You cannot perform any write actions on this subscription until it is re-enabled.`;
     throw azureError(409, "ReadOnlyDisabledSubscription", message, fromGateway);
   }
-  const locked = readOnlyScopes(estate, key);
-  if (locked.length > 0) {
-    const message = `The scope '${id}' cannot perform write operation because following scope(s) are locked: '${locked.join(",")}'. Please remove the lock and try again.`;
+  const verb = action.endsWith("/delete") ? "delete" : "write";
+  const locked = verb === "delete" ? scopesLockedAgainstDeletion(call) : readOnlyScopes(estate, key);
+  if (locked.length > 0 && !sameText(type, lockType)) {
+    const message = `The scope '${id}' cannot perform ${verb} operation because following scope(s) are locked: '${locked.join(",")}'. Please remove the lock and try again.`;
     throw azureError(409, "ScopeLocked", message, fromGateway);
   }
-  return existing(call);
+}
+
+export function requireParent(call: Call): void {
+  const { parent } = call.target;
+  if (parent && parent.level !== "tenant") existing({ ...call, target: parent });
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { z } from "zod";
 import type { Row } from "../estate/row";
 import type { Activity } from "../monitor/activity-log";
 import { azureError, parseJson, Refusal, type Reply } from "../wire/reply";
 import type { Call } from "./call";
-import { writable } from "./guards";
+import { checkChangeable, existing } from "./guards";
 import type { Operation, OperationError } from "./operations";
 
 export interface Outcome {
@@ -13,23 +14,29 @@ export interface Outcome {
   operation?: Operation;
 }
 
-export function jsonBodyOf({ request, contentType }: Call): unknown {
+export function jsonBodyOf({ request, contentType }: Call, parse = parseJson): unknown {
   if (request.body === "") return undefined;
   if (!/^application\/json\b/i.test(contentType)) {
     const message = `The content media type '${contentType || "<null>"}' is not supported. Only 'application/json' is supported.`;
     throw azureError(415, "UnsupportedMediaType", message);
   }
-  const json = parseJson(request.body);
+  const json = parse(request.body);
   if (json === undefined) throw invalidContent("It is not JSON.");
   return json;
 }
 
-export function invalidContent(why: string): Refusal {
+function invalidContent(why: string): Refusal {
   return azureError(
     400,
     "InvalidRequestContent",
     `The request content was invalid and could not be deserialized: '${why}'.`,
   );
+}
+
+export function checked<Schema extends z.ZodType>(schema: Schema, body: unknown): z.infer<Schema> {
+  const parsed = schema.safeParse(body);
+  if (parsed.success) return parsed.data;
+  throw invalidContent(z.prettifyError(parsed.error));
 }
 
 export function newOperation({ azure, target, operationFault = {} }: Call, refusal?: OperationError): Operation {
@@ -45,7 +52,7 @@ export function newOperation({ azure, target, operationFault = {} }: Call, refus
 }
 
 /** The checks and the records that every change shares. */
-export function mutate(call: Call, action: string, change: (row: Row) => Outcome): Reply {
+export function attempt(call: Call, action: string, change: () => Outcome): Reply {
   const { azure, caller, target, request, correlationId } = call;
   const record = (answer: Activity["answer"], end?: Activity["end"]) =>
     azure.activityLog.add({
@@ -62,9 +69,10 @@ export function mutate(call: Call, action: string, change: (row: Row) => Outcome
       end,
     });
   try {
-    const { reply, applied, operation } = change(writable(call, action));
+    checkChangeable(call, action);
+    const { reply, applied, operation } = change();
     if (operation) azure.operations.save(operation);
-    request.applied = applied;
+    request.applied ||= applied;
     record(
       { status: reply.status ?? 200 },
       operation && { at: operation.endsAt, outcome: operation.outcome, error: operation.error },
@@ -75,3 +83,7 @@ export function mutate(call: Call, action: string, change: (row: Row) => Outcome
     throw error;
   }
 }
+
+/** A change to something that must already exist. */
+export const mutate = (call: Call, action: string, change: (row: Row) => Outcome) =>
+  attempt(call, action, () => change(existing(call)));

@@ -15,16 +15,21 @@ export interface Operation {
   endsAt: number;
   outcome: "Succeeded" | "Failed" | "Canceled";
   error?: OperationError;
-  /** Properties that the target shows while it restarts. */
+  /** Properties that the target shows until it ends. */
   meanwhile?: Record<string, string>;
   /** For a tag change, which is made when the operation ends. */
   tags?: { change: TagChange; settled: boolean };
+  /** For a deletion, which is also made when the operation ends. */
+  removal?: { settled: boolean };
+  /** What its Location URL answers after a success. */
+  result?: object;
 }
 
+const isUnsettled = ({ tags, removal }: Operation) => (tags ?? removal)?.settled === false;
 const keptMs = 7 * dayMs;
 
 export class Operations {
-  private readonly restarts = new Map<string, Operation>();
+  private readonly latest = new Map<string, Operation>();
   private readonly unsettled = new Map<string, Operation>();
 
   private constructor(private readonly journal: Journal<Operation>) {
@@ -32,7 +37,7 @@ export class Operations {
   }
 
   static async open(file: string): Promise<Operations> {
-    const keep = ({ endsAt, tags }: Operation) => endsAt > Date.now() - keptMs || tags?.settled === false;
+    const keep = (operation: Operation) => operation.endsAt > Date.now() - keptMs || isUnsettled(operation);
     return new Operations(await Journal.open(file, keep));
   }
 
@@ -45,22 +50,22 @@ export class Operations {
     return this.journal.entries.get(id.toLowerCase());
   }
 
-  lastRestartOf(key: string): Operation | undefined {
-    return this.restarts.get(key);
+  lastOn(key: string): Operation | undefined {
+    return this.latest.get(key);
   }
 
   runningOn(key: string): Operation | undefined {
-    const last = this.restarts.get(key);
+    const last = this.latest.get(key);
     return last && last.endsAt > Date.now() ? last : undefined;
   }
 
-  dueTagChanges(): Operation[] {
+  due(): Operation[] {
     return [...this.unsettled.values()].filter(({ endsAt }) => endsAt <= Date.now());
   }
 
   private index(operation: Operation): void {
-    if (operation.meanwhile) this.restarts.set(operation.targetId.toLowerCase(), operation);
-    if (operation.tags?.settled === false) this.unsettled.set(operation.id, operation);
+    if (operation.meanwhile) this.latest.set(operation.targetId.toLowerCase(), operation);
+    if (isUnsettled(operation)) this.unsettled.set(operation.id, operation);
     else this.unsettled.delete(operation.id);
   }
 }

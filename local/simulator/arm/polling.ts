@@ -21,7 +21,7 @@ export function pollingUrl({ azure, origin, apiVersion }: Call, path: string, qu
   return origin + signed(azure.secret, `${path}?${query}api-version=${apiVersion}&t=${ticksOf(Date.now())}`);
 }
 
-function polled(call: Call, action: string): Operation {
+export function polled(call: Call, action: string): Operation {
   const { azure, request, params } = call;
   const operation = azure.operations.get(params.id ?? "");
   if (!operation) throw azureError(404, "NotFound", `The operation '${params.id}' was not found.`);
@@ -33,7 +33,12 @@ function polled(call: Call, action: string): Operation {
   return operation;
 }
 
-const hasEnded = ({ endsAt }: Operation) => endsAt <= Date.now();
+/** Azure asks for 10 s or more. Here the wait follows the operation's length, so that clients are not held up. */
+export function retryAfter({ endsAt }: Operation): Record<string, string> {
+  return { "retry-after": String(Math.min(60, Math.max(1, Math.ceil((endsAt - Date.now()) / 1000)))) };
+}
+
+export const hasEnded = ({ endsAt }: Operation) => endsAt <= Date.now();
 
 /** What an Azure-AsyncOperation URL answers. */
 function statusOf(operation: Operation): Reply {
@@ -46,10 +51,12 @@ function statusOf(operation: Operation): Reply {
 
 /** What a Location URL answers: 202, and then what the call would have answered had it waited. */
 function resultOf({ azure, origin, request }: Call, operation: Operation): Reply {
-  const { error, tags, targetId } = operation;
-  if (!hasEnded(operation)) return { status: 202, headers: { location: origin + request.url } };
+  const { error, tags, targetId, removal, result } = operation;
+  if (!hasEnded(operation)) {
+    return { status: 202, headers: { location: origin + request.url, ...(removal && retryAfter(operation)) } };
+  }
   if (error) return { status: /^Internal/.test(error.code) ? 500 : 409, body: { error } };
-  return { body: tags && tagsView(azure.estate.get(targetId.toLowerCase()) ?? { id: targetId }) };
+  return { body: tags ? tagsView(azure.estate.get(targetId.toLowerCase()) ?? { id: targetId }) : result };
 }
 
 function providerRoute(kind: string): Route {

@@ -1,40 +1,16 @@
 import { z } from "zod";
-import { guidOf } from "../derive";
-import { namespaceOf } from "../estate/ids";
 import { isRunning, powerStateOf } from "../estate/power";
 import { type Row, textProperty } from "../estate/row";
 import { azureError } from "../wire/reply";
+import { accepted, acceptedByCompute } from "./accepted";
 import type { Call, Route } from "./call";
-import { computeLimitHeader, machineTypes } from "./compute";
-import { invalidContent, jsonBodyOf, mutate, newOperation, type Outcome } from "./mutation";
-import type { Operation } from "./operations";
-import { pollingUrl } from "./polling";
+import { machineTypes } from "./compute";
+import { checked, jsonBodyOf, mutate, newOperation, type Outcome } from "./mutation";
+import { retryAfter } from "./polling";
 
 type Restart = (call: Call, row: Row) => Outcome;
-type PollingHeaders = Partial<Record<"Azure-AsyncOperation" | "Location", { kind: string; query?: string }>>;
 
-function accepted(
-  call: Call,
-  row: Row,
-  operation: Operation,
-  polling: PollingHeaders,
-  more = {},
-  status = 202,
-): Outcome {
-  const { subscriptionId, type } = call.target;
-  const region = (row.location || "eastus").toLowerCase().replace(/[^a-z\d]/g, "");
-  const base = `/subscriptions/${subscriptionId}/providers/${namespaceOf(type)}/locations/${region}`;
-  const urls = Object.entries(polling)
-    .filter(([name]) => name === (call.operationFault?.only ?? name))
-    .map(([name, { kind, query }]) => [name, pollingUrl(call, `${base}/${kind}/${operation.id}`, query)]);
-  const headers = { ...Object.fromEntries(urls), ...more };
-  return { reply: { status, headers }, applied: operation.meanwhile !== undefined, operation };
-}
-
-function checkBody(call: Call, schema: z.ZodType): void {
-  const { error } = schema.safeParse(jsonBodyOf(call));
-  if (error) throw invalidContent(z.prettifyError(error));
-}
+const checkBody = (call: Call, schema: z.ZodType) => checked(schema, jsonBodyOf(call));
 
 const machine: Restart = (call, row) => {
   if (!isRunning(row)) {
@@ -43,17 +19,7 @@ const machine: Restart = (call, row) => {
     const message = `Operation 'restart' is not allowed on VM '${row.name ?? call.target.name}' since the VM is ${state}.`;
     throw azureError(409, "OperationNotAllowed", message);
   }
-  const query = `p=${guidOf("partition", call.target.subscriptionId ?? "")}&`;
-  return accepted(
-    call,
-    row,
-    { ...newOperation(call), meanwhile: { provisioningState: "Updating" } },
-    {
-      "Azure-AsyncOperation": { kind: "operations", query },
-      Location: { kind: "operations", query: `${query}monitor=true&` },
-    },
-    { "azure-asyncnotification": "Enabled", ...computeLimitHeader("UpdateVM") },
-  );
+  return acceptedByCompute(call, row, { ...newOperation(call), meanwhile: { provisioningState: "Updating" } });
 };
 
 /** Answers 200 with nothing to poll, and leaves a stopped app stopped. */
@@ -88,8 +54,7 @@ const postgreSql: Restart = (call, row) => {
   const operation = isReady(call, row)
     ? { ...newOperation(call), meanwhile: { state: "Restarting" } }
     : newOperation(call, refusal);
-  const seconds = Math.min(60, Math.max(1, Math.ceil((operation.endsAt - operation.startedAt) / 1000)));
-  return accepted(call, row, operation, serverPolling, { "retry-after": String(seconds) });
+  return accepted(call, row, operation, serverPolling, retryAfter(operation));
 };
 
 const mySql: Restart = (call, row) => {

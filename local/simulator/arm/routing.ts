@@ -46,12 +46,11 @@ export function router(routes: Route[]) {
   };
 }
 
-export function checkApiVersion({ estate }: Azure, route: Route, target: ResourceId, version: string): void {
+export function checkApiVersion({ estate }: Azure, type: string, target: ResourceId, version: string): void {
   if (!/^\d{4}-\d\d-\d\d(-(preview|alpha|beta|rc|privatepreview))?$/.test(version)) {
     const message = `The api-version '${version}' is invalid. It must have the form YYYY-MM-DD, with an optional suffix such as '-preview'.`;
     throw azureError(400, "InvalidApiVersionParameter", message);
   }
-  const type = route.versionsOf ?? target.type;
   const supported = apiVersionsOf(type);
   if (!supported || supported.includes(version)) return;
   const namespace = namespaceOf(type);

@@ -7,20 +7,26 @@ import { metricRoutes } from "../monitor/metrics";
 import { resourceGraphRoutes } from "../resource-graph/routes";
 import { azureError, Refusal, type Reply, responseOf } from "../wire/reply";
 import type { Exchange, Service } from "../wire/traffic";
+import { actionRoutes } from "./actions";
 import { authenticate, checkSubscription } from "./authentication";
 import { authorizationRoutes } from "./authorization";
 import type { Route } from "./call";
+import { collectionRoutes } from "./collections";
 import { computeRoutes } from "./compute";
 import { containerRoutes } from "./containers";
+import { deletionRoutes } from "./deletions";
+import { deploymentRoutes } from "./deployments";
 import { pollingRoutes } from "./polling";
 import { providerRoutes } from "./providers";
 import { resourceRoutes } from "./resources";
 import { restartRoutes } from "./restarts";
 import { checkApiVersion, router } from "./routing";
-import { settleTagChanges, tagRoutes } from "./tags";
+import { settle } from "./settling";
+import { tagRoutes } from "./tags";
 import { throttle } from "./throttling";
+import { writeRoutes } from "./writes";
 
-// The generic GET of a resource matches most paths, so it comes last.
+// The routes for any resource match most paths, so they come last.
 const routes: Route[] = [
   ...containerRoutes,
   ...providerRoutes,
@@ -32,7 +38,12 @@ const routes: Route[] = [
   ...activityRoutes,
   ...computeRoutes,
   ...resourceGraphRoutes,
+  ...actionRoutes,
+  ...deploymentRoutes,
   ...resourceRoutes,
+  ...collectionRoutes,
+  ...writeRoutes,
+  ...deletionRoutes,
 ];
 const findRoute = router(routes);
 
@@ -52,8 +63,8 @@ async function answer(
   }
   checkSubscription(azure, caller, target);
   Object.assign(headers, throttle(azure, caller, target, route.onlyReads ? "GET" : request.method));
-  checkApiVersion(azure, route, target, apiVersion);
-  settleTagChanges(azure);
+  checkApiVersion(azure, route.versionsOf ?? target.type, target, apiVersion);
+  settle(azure);
   return route.handle({
     azure,
     caller,

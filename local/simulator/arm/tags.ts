@@ -1,14 +1,12 @@
-import { z } from "zod";
 import { policyAgainst } from "../access/policy";
-import type { Azure } from "../azure";
 import { idOf } from "../estate/ids";
 import { type Row, textProperty } from "../estate/row";
 import { supportsTags } from "../estate/types";
 import { azureError, Refusal, type Reply } from "../wire/reply";
+import { acceptedByResourceManager } from "./accepted";
 import { anyScope, type Call, type Route } from "./call";
 import { readable } from "./guards";
-import { invalidContent, jsonBodyOf, mutate, newOperation, type Outcome } from "./mutation";
-import { pollingUrl } from "./polling";
+import { checked, jsonBodyOf, mutate, newOperation, type Outcome } from "./mutation";
 import { checkTagChange, tagChangeSchema, tagsView, withTagChange } from "./tag-rules";
 
 /** Either the right on tags or the same right on the resource itself will do. */
@@ -22,7 +20,7 @@ function checkTaggable({ target }: Call, row: Row): Row {
   throw azureError(400, "TagsNotSupported", `The resource type '${target.type}' does not support tags.`);
 }
 
-function checkPolicies({ azure, target }: Call, changed: Row): void {
+export function checkPolicies({ azure, target }: Call, changed: Row): void {
   const against = policyAgainst(azure.estate, changed);
   if (!against) return;
   const [policyAssignment, policyDefinition] = [against.assignment, against.definition].map((row) => ({
@@ -47,9 +45,7 @@ function checkPolicies({ azure, target }: Call, changed: Row): void {
 }
 
 function changeTags(call: Call, row: Row): Outcome {
-  const parsed = tagChangeSchema.safeParse(jsonBodyOf(call));
-  if (!parsed.success) throw invalidContent(z.prettifyError(parsed.error));
-  const change = parsed.data;
+  const change = checked(tagChangeSchema, jsonBodyOf(call));
   const changed = withTagChange(checkTaggable(call, row), change);
   checkTagChange(changed, change);
   checkPolicies(call, changed);
@@ -58,18 +54,7 @@ function changeTags(call: Call, row: Row): Outcome {
     return { reply: { body: tagsView(changed) }, applied: true };
   }
   const operation = { ...newOperation(call), tags: { change, settled: false } };
-  const location = pollingUrl(call, `/subscriptions/${call.target.subscriptionId}/operationresults/${operation.id}`);
-  return { reply: { status: 202, headers: { location } }, applied: !operation.error, operation };
-}
-
-/** Makes the changes that were accepted with a 202 and whose time has come. */
-export function settleTagChanges({ estate, operations }: Azure): void {
-  for (const { tags, ...operation } of operations.dueTagChanges()) {
-    if (!tags) continue;
-    const row = estate.get(operation.targetId.toLowerCase());
-    if (row && !operation.error) estate.put([withTagChange(row, tags.change)]);
-    operations.save({ ...operation, tags: { ...tags, settled: true } });
-  }
+  return acceptedByResourceManager(call, operation);
 }
 
 const route = (method: Route["method"], handle: (call: Call) => Reply): Route => ({

@@ -4,12 +4,17 @@ import type { Claims } from "../identity/directory";
 import type { Limit } from "../wire/quotas";
 import { azureError } from "../wire/reply";
 
-const limits = { reads: { size: 250, perSecond: 25 }, writes: { size: 200, perSecond: 10 } };
+const limits = {
+  reads: { size: 250, perSecond: 25 },
+  writes: { size: 200, perSecond: 10 },
+  deletes: { size: 200, perSecond: 10 },
+};
+const kinds: Record<string, keyof typeof limits> = { GET: "reads", HEAD: "reads", DELETE: "deletes" };
 const forAllPrincipals = ({ size, perSecond }: Limit) => ({ size: size * 15, perSecond: perSecond * 15 });
 
 /** Spends one call from each bucket that applies, and returns the headers that say what is left. */
 export function throttle({ quotas }: Azure, caller: Claims, { subscriptionId }: ResourceId, method: string) {
-  const kind = method === "GET" ? "reads" : "writes";
+  const kind = kinds[method] ?? "writes";
   const [level, id] = subscriptionId ? ["subscription", subscriptionId] : ["tenant", caller.tid];
   const buckets = [{ header: `${level}-${kind}`, owner: `${id} ${caller.oid}`, limit: limits[kind] }];
   if (subscriptionId)
