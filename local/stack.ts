@@ -14,10 +14,11 @@ import type { AgentId } from "./stack/demo-configuration";
 import { writePrivateJson } from "./stack/files";
 import { Lifetime } from "./stack/lifetime";
 import { built, projectRoot } from "./stack/paths";
-import { claimPorts, type Ports, urlOf } from "./stack/ports";
+import { claimPorts, type Ports, urlOf, wireUrlOf } from "./stack/ports";
 import { seed } from "./stack/seed";
 import { appSettings, portalSettings, type StandIns } from "./stack/settings";
 import { type Store, startStore } from "./stack/store";
+import { startWireFront } from "./stack/wire-front";
 
 const peopleTokenSeconds = 24 * 3600;
 const localHost = { module: built.host, execArgv: ["--enable-source-maps"] };
@@ -48,6 +49,10 @@ export interface LocalJson extends Readonly<Backing["facts"]> {
   apiUrl: string;
   /** Absent when the portal is not running. */
   portalUrl?: string;
+  /** The app again, over TLS, for az and the Azure SDKs. */
+  wireUrl: string;
+  /** The certificate of `wireUrl`, and of the simulator. */
+  caFile: string;
   agents: Partial<Record<AgentId, string>>;
   people: Record<PersonKey, string>;
 }
@@ -137,6 +142,8 @@ async function mintPeople({ mintToken }: SignIn): Promise<LocalJson["people"]> {
 async function prepareDemo(context: Context, { backing, signIn }: StandIns): Promise<LocalJson> {
   const { options, data, ports, lifetime, note } = context;
   const apiUrl = urlOf(ports.api);
+  // With the simulator's own certificate, so that one file makes both trusted.
+  const caFile = await startWireFront(data.folder(backing.simulator ? "simulator" : "secrets"), ports, lifetime);
   const people = await mintPeople(signIn);
   const agents = await seed({
     apiUrl,
@@ -150,6 +157,8 @@ async function prepareDemo(context: Context, { backing, signIn }: StandIns): Pro
   return {
     apiUrl,
     portalUrl: options.portal ? urlOf(ports.portal) : undefined,
+    wireUrl: wireUrlOf(ports),
+    caFile,
     ...backing.facts,
     agents,
     people,

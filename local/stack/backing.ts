@@ -13,7 +13,7 @@ export interface Backing {
   /** What a new store starts with. */
   configuration: ConfigurationInput;
   /** Its part of local.json. */
-  facts: { azureUrl: string; caFile?: string; simulatorUrl?: string; liveTenantId?: string };
+  facts: { azureUrl: string; simulatorUrl?: string; liveTenantId?: string };
   simulator?: Simulator;
 }
 
@@ -35,7 +35,7 @@ export async function startSimulatedBacking(options: SimulatorOptions, lifetime:
     },
     notice: "Demo: Azure is simulated, and nothing here touches a real subscription.",
     configuration: demoConfiguration(simulator),
-    facts: { azureUrl: cloud.arm.origin, caFile, simulatorUrl: simulator.controlUrl },
+    facts: { azureUrl: cloud.arm.origin, simulatorUrl: simulator.controlUrl },
     simulator,
   };
 }

@@ -4,6 +4,7 @@ import { createServer, type Server } from "node:net";
 
 export const loopback = "127.0.0.1";
 export const urlOf = (port: number) => `http://${loopback}:${port}`;
+export const wireUrlOf = ({ wire }: Ports) => `https://${loopback}:${wire}`;
 
 // Below the range from which systems hand out ports, so a port stays free while its owner restarts.
 const blocks = { first: 20_000, size: 16, count: 400 };
@@ -12,6 +13,7 @@ export interface Ports {
   api: number;
   portal: number;
   signIn: number;
+  wire: number;
   /** Another free port at each call. */
   take(): number;
   release(): void;
@@ -51,12 +53,13 @@ async function requireFree(port: number, purpose: string): Promise<number> {
   throw new Error(`Port ${port}, for ${purpose}, ${obstacle}. Choose another with --port, or --port 0 for free ones.`);
 }
 
-/** The API gets `port`, and the portal and sign-in the next two. With 0, all three get free ports. */
+/** The API gets `port`, and the portal, sign-in and az endpoint the next three. With 0, all get free ports. */
 export async function claimPorts(port: number, withPortal: boolean): Promise<Ports> {
   const chosen = port > 0 && {
     api: await requireFree(port, "the API"),
     portal: withPortal ? await requireFree(port + 1, "the portal") : port + 1,
     signIn: await requireFree(port + 2, "the demo sign-in"),
+    wire: await requireFree(port + 3, "the az endpoint"),
   };
   const { marker, free } = await claimBlock();
   const take = () => {
@@ -64,5 +67,9 @@ export async function claimPorts(port: number, withPortal: boolean): Promise<Por
     if (next === undefined) throw new Error(`A stack can use at most ${blocks.size - 1} ports.`);
     return next;
   };
-  return { ...(chosen || { api: take(), portal: take(), signIn: take() }), take, release: () => marker.close() };
+  return {
+    ...(chosen || { api: take(), portal: take(), signIn: take(), wire: take() }),
+    take,
+    release: () => marker.close(),
+  };
 }

@@ -1,7 +1,7 @@
 import { apiClientId, cliClientId, portalClientId } from "../sign-in/directory";
 import type { SignIn } from "../sign-in/index";
 import type { Backing } from "./backing";
-import { loopback, type Ports, urlOf } from "./ports";
+import { loopback, type Ports, urlOf, wireUrlOf } from "./ports";
 
 /** What the app and the portal are pointed at in place of Azure and Entra ID. */
 export interface StandIns {
@@ -22,6 +22,7 @@ export function appSettings(standIns: StandIns, ports: Ports, storage: string): 
     ...sharedSettings(standIns, ports),
     ...standIns.backing.settings,
     COUNTERSIGN_NOTICE: standIns.backing.notice,
+    COUNTERSIGN_WIRE_URL: wireUrlOf(ports),
     AzureWebJobsStorage: storage,
     COUNTERSIGN_STORAGE_CONNECTION_STRING: storage,
     COUNTERSIGN_CLI_CLIENT_ID: cliClientId,
