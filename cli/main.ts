@@ -26,6 +26,11 @@ const commands: [name: string, summary: string, load: Loader][] = [
   ["login", "sign in as a person", async () => (await import("./commands/login")).addLoginCommand],
   ["logout", "sign out", async () => (await import("./commands/login")).addLogoutCommand],
   ["keys", "list, issue or revoke an agent's keys", async () => (await import("./commands/keys")).addKeysCommand],
+  [
+    "notifications",
+    "list, set up or test notification channels",
+    async () => (await import("./commands/notifications")).addNotificationsCommand,
+  ],
   ["config", "get or apply the configuration", async () => (await import("./commands/config")).addConfigCommand],
 ];
 

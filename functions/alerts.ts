@@ -2,6 +2,7 @@
 export const alertMarkers = {
   outcomeUnknown: "countersign.outcome_unknown",
   breakGlass: "countersign.break_glass",
+  notificationLost: "countersign.notification_lost",
   sweepFailed: "countersign.sweep_failed",
 } as const;
 

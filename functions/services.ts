@@ -1,5 +1,6 @@
 import { Connections } from "./azure/connections";
 import { EntraTokens } from "./identity/entra-tokens";
+import { Outbox } from "./notifications/outbox";
 import { Cursors } from "./operations/cursors";
 import { CallRates, OpenLimits } from "./operations/limits";
 import { RoutineCalls } from "./operations/routine-calls";
@@ -8,6 +9,7 @@ import { AuditReader } from "./store/audit-reader";
 import { AuditWriter } from "./store/audit-writer";
 import { ConfigurationStore } from "./store/configuration";
 import { KeyStore } from "./store/keys";
+import { NotificationStore } from "./store/notifications";
 import { OperationIndex } from "./store/operation-index";
 import { OperationStore } from "./store/operations";
 import { Storage } from "./store/storage";
@@ -20,13 +22,17 @@ export function createServices(settings: Settings) {
   const audit = new AuditWriter(storage);
   const sweepFiles = new SweepFiles(storage);
   const index = new OperationIndex(storage);
+  const configuration = new ConfigurationStore(storage, settings);
+  const notifications = new NotificationStore(storage);
   return {
     settings,
     storage,
     audit,
     auditReader: new AuditReader(storage),
     routineCalls: new RoutineCalls(audit),
-    configuration: new ConfigurationStore(storage, settings),
+    configuration,
+    notifications,
+    outbox: new Outbox(notifications, configuration),
     keys: new KeyStore(storage),
     operations: new OperationStore(storage),
     index,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { complianceParametersSchema, exemptionSchema } from "../contract/compliance";
+import { channelEvents, channelKinds } from "../contract/notification";
 import { tagsSchema } from "../contract/operation";
 import { approverRolePattern } from "../contract/person";
 import { scopeSchema } from "./resource-id";
@@ -158,11 +159,10 @@ const retentionSchema = z.strictObject({
 /** Its URL is a secret, and is kept apart. */
 const channelSchema = z.strictObject({
   id: idSchema,
-  kind: z.enum(["teams", "slack", "webhook"]),
-  events: z
-    .array(z.enum(["requests", "reminders", "outcomes", "sweeps"]))
-    .default(["requests", "reminders", "outcomes", "sweeps"]),
+  kind: z.enum(channelKinds),
+  events: z.array(z.enum(channelEvents)).default([...channelEvents]),
 });
+export type Channel = z.infer<typeof channelSchema>;
 
 export const configurationSchema = z.strictObject({
   connections: z.array(connectionSchema).default([]),

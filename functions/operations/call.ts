@@ -83,6 +83,8 @@ export interface Entry {
   services: Services;
   workflows: Workflows;
   authorization: string | undefined;
+  /** Names a call that is refused before its surface has read it. */
+  route?: string;
 }
 
 export type Outcome<Result> = { callId: string } & ({ result: Result } | { problem: Problem });
@@ -106,7 +108,7 @@ export async function handleCall<Result>(
     call = new Call(services, workflows, caller, callId);
     const paused = refusalOfPause(agent);
     if (paused) {
-      call.note({ action: "authenticate" });
+      call.note({ action: entry.route ?? "unknown" });
       throw paused;
     }
     const result = await work(call);

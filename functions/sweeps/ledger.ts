@@ -1,10 +1,12 @@
 // How a connection's list of sweeps changes.
+
 import { raiseAlert } from "../alerts";
 import type { Party } from "../contract/operation";
 import type { Problem } from "../contract/problem";
 import type { SweepSummary } from "../contract/sweep";
 import type { Configuration } from "../governance/configuration";
 import { secondsAfter } from "../governance/operation/record";
+import { announceSweep } from "../notifications/announce";
 import type { Services } from "../services";
 import type { Ledger } from "../store/sweep-ledgers";
 import { connectionOf, folderOf, sweepIdOf } from "./layout";
@@ -45,11 +47,15 @@ export function withoutOldSweeps(ledger: Ledger, retention: Retention, now: stri
 
 /** False when it had ended already. */
 export async function endSweep(
-  { ledgers }: Services,
-  { id, connection }: SweepSummary,
+  services: Services,
+  running: SweepSummary,
   ending: Pick<SweepSummary, "state" | "error" | "totals">,
 ): Promise<boolean> {
-  const ended = await ledgers.update(connection, (ledger) => {
+  const { id, connection } = running;
+  const isRunning = (await findSweep(services, id))?.state === "running";
+  // Before the ending is stored, since nothing would come back to it after a crash.
+  if (isRunning) await announceSweep(services, { ...running, ...ending });
+  const ended = await services.ledgers.update(connection, (ledger) => {
     if (runningIn(ledger)?.id !== id) return undefined;
     const endedAt = new Date().toISOString();
     const sweeps = ledger.sweeps.map((sweep) => (sweep.id === id ? { ...sweep, ...ending, endedAt } : sweep));

@@ -59,5 +59,6 @@ export function registerWorkflows(services: Services): void {
       handler: (_, context) => work(services, workflowsOf(context)),
     });
   timer("healOperations", services.settings.COUNTERSIGN_HEAL_SCHEDULE, heal);
+  timer("sendNotifications", services.settings.COUNTERSIGN_HEAL_SCHEDULE, ({ outbox }) => outbox.deliverDue());
   timer("tendSweeps", services.settings.COUNTERSIGN_SWEEP_TIMER, tendSweeps);
 }

@@ -1,5 +1,6 @@
 import { hasEnded } from "../../contract/operation";
 import { currentStep, type Operation } from "../../governance/operation/record";
+import { announceOperation } from "../../notifications/announce";
 import type { Services } from "../../services";
 import { finishRead, nextLookAt } from "../read-operations";
 import { follow, followAbandonedClaim } from "./follow";
@@ -16,9 +17,13 @@ export async function advance(services: Services, id: string): Promise<string | 
   if (!operation) return null;
   while (!hasEnded(operation.state)) {
     const due = nextLookAt(services, operation);
-    if (due > new Date().toISOString()) return due;
+    if (due > new Date().toISOString()) {
+      await announceOperation(services, operation);
+      return due;
+    }
     operation = await takeStep(services, operation);
   }
+  await announceOperation(services, operation);
   await settle(services, operation, operation.state);
   return null;
 }

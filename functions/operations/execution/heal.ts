@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { logFault } from "../../faults";
+import { announceOperation } from "../../notifications/announce";
 import type { Services } from "../../services";
 import type { OpenEntry } from "../../store/operation-index";
 import type { Workflows } from "../call";
@@ -17,6 +18,8 @@ export async function heal(services: Services, workflows: Workflows): Promise<vo
   const healOne = async ({ id, createdAt, etag }: OpenEntry) => {
     const operation = await operations.get(id);
     if (operation && nextLookAt(services, operation) < inSeconds(-graceSeconds)) await workflows.wake(id);
+    // This is also when reminders fall due.
+    if (operation?.state === "pending_approval") await announceOperation(services, operation);
     if (!operation && createdAt < inSeconds(-orphanSeconds)) await index.removeOpen(id, etag);
   };
   await pLimit(8).map(await index.listOpen(), (entry) =>

@@ -84,7 +84,8 @@ export function createHttpHandler(services: Services) {
       return description;
     }
     if (request.method === "GET" && isMetadataPath(url.pathname)) return jsonReply(metadataOf(services.settings, url));
-    const entry = { services, workflows, authorization: request.headers.get("authorization") ?? undefined };
+    const authorization = request.headers.get("authorization") ?? undefined;
+    const entry = { services, workflows, authorization, route: `${request.method} ${url.pathname.slice(0, 200)}` };
     // The MCP library is loaded by the first request that needs it, so no other waits for it on a cold start.
     if (/^\/mcp\/?$/.test(url.pathname)) return (await import("../mcp/endpoint")).handleMcp(entry, request, url);
     const outcome = await handleCall(entry, async (call) => dispatch(call, request, url));

@@ -1,4 +1,5 @@
 // Every authenticated route but the tools', declared once for the router and for OpenAPI.
+
 import { z } from "zod";
 import { answerSchema } from "../../contract/answer";
 import { auditRecordSchema } from "../../contract/audit";
@@ -20,6 +21,7 @@ import { checkConnection, checkRequestSchema } from "../../operations/check-conn
 import { cancelOperation, decideOperation, getOperation } from "../../operations/follow-operation";
 import { auditQuerySchema, listOperations, operationsQuerySchema, searchAudit } from "../../operations/oversight";
 import { complianceRoutes } from "./compliance-routes";
+import { notificationRoutes } from "./notification-routes";
 import { toolDefinitions } from "./tool-definitions";
 
 export interface RouteInput {
@@ -156,5 +158,6 @@ export const routes: Route[] = [
     summary: "Revoke a key. Admins and named pipelines",
     handle: (call, { param }) => revokeKey(call, param("agent"), param("key")),
   },
+  ...notificationRoutes,
   ...complianceRoutes,
 ];

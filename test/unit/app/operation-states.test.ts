@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { endStates, hasEnded } from "../../../functions/contract/operation";
 import { Problem } from "../../../functions/contract/problem";
-import { applyCancellation, applyDecision, approvalsGiven } from "../../../functions/governance/operation/deciding";
+import { applyCancellation, applyDecision } from "../../../functions/governance/operation/deciding";
+import { approvalsGiven } from "../../../functions/governance/operation/quorum";
 import { currentStep, secondsAfter } from "../../../functions/governance/operation/record";
 import { applyWorkerEvent, heldAttempt } from "../../../functions/governance/operation/running";
 
@@ -110,7 +111,7 @@ test("no order of decisions, deadlines and late or repeated workers breaks a pro
           expect(++possiblySent[stepIndex], "a request is sent at most once").toBe(1);
           expect(now < before.expiresAt).toBe(true);
           if (first.approval) {
-            const approvers = new Set(approvalsGiven(operation.approval).map(({ id }) => id));
+            const approvers = new Set(approvalsGiven(operation.approval).map(({ by }) => by.id));
             if (!first.approval.ownerMayApprove) approvers.delete("owner");
             expect(approvers.size).toBe(first.approval.required);
           }

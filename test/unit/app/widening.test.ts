@@ -24,6 +24,7 @@ const agentFields = {
   writes: oneOf("ask", "allow", "deny"),
   excludedTools: fc.subarray(tools, { maxLength: 1 }),
   unattended: oneOf(false, false, true),
+  paused: oneOf(false, false, false, true),
 };
 const ruleFields = {
   match: fc.record(
@@ -36,6 +37,9 @@ const ruleFields = {
   ),
   approvals: fc.integer({ min: 1, max: 3 }),
   ownerMayApprove: fc.boolean(),
+  approverRole: oneOf(undefined, undefined, "Approver.Payments"),
+  breakGlass: fc.boolean(),
+  freezes: oneOf([], [], [], [{ from: "2000-01-01T00:00:00Z", to: "2999-01-01T00:00:00Z" }]),
   expiresInSeconds: oneOf(undefined, 60, 7200),
 };
 const entry = (id, fields) => fc.record({ id: oneOf(id), ...fields });
@@ -91,6 +95,8 @@ function expectNoLooser(before, after) {
   if (!before.terms) return;
   expect(after.terms?.required).toBeGreaterThanOrEqual(before.terms.required);
   expect(after.terms.expiresInSeconds).toBeLessThanOrEqual(before.terms.expiresInSeconds);
+  expect(after.terms.roles.map(({ role }) => role)).toEqual(before.terms.roles.map(({ role }) => role));
+  if (before.terms.required > 1) expect(after.terms.mayBreakGlass && !before.terms.mayBreakGlass).toBe(false);
   expect(after.terms.ownerMayApprove && !before.terms.ownerMayApprove).toBe(false);
 }
 

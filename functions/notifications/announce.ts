@@ -1,0 +1,17 @@
+import type { SweepSummary } from "../contract/sweep";
+import type { Operation } from "../governance/operation/record";
+import { summaryOf } from "../operations/view";
+import type { Services } from "../services";
+import { newsOfOperation, newsOfSweep } from "./notices";
+
+/** Safe to call at any time, however often. */
+export async function announceOperation(services: Services, operation: Operation): Promise<void> {
+  const configuration = await services.configuration.recent();
+  if (operation.read || configuration.notifications.length === 0) return;
+  const setting = { portalUrl: services.settings.COUNTERSIGN_PORTAL_URL, now: new Date().toISOString() };
+  await services.outbox.post(newsOfOperation(configuration, operation, summaryOf(operation), setting));
+}
+
+export async function announceSweep({ configuration, outbox, settings }: Services, sweep: SweepSummary): Promise<void> {
+  await outbox.post(newsOfSweep(await configuration.recent(), sweep, settings.COUNTERSIGN_PORTAL_URL));
+}

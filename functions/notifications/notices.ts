@@ -1,0 +1,83 @@
+// What there is to tell, and to whom. An agent's own words are left out: a chat would turn them into links.
+import type { Notice } from "../contract/notification";
+import { hasEnded, type OperationSummary } from "../contract/operation";
+import type { SweepSummary } from "../contract/sweep";
+import type { Channel, Configuration } from "../governance/configuration";
+import type { Operation } from "../governance/operation/record";
+
+export interface News {
+  /** The same whenever this event is worked out again. */
+  key: string;
+  notice: Notice;
+  channels: Channel[];
+  lapsesAt?: string;
+}
+
+const factsOf = (facts: Record<string, string | number | undefined>) =>
+  Object.entries(facts).flatMap(([name, value]) => (value ? [{ name, value: String(value) }] : []));
+
+export const rulesNaming = ({ approvalRules }: Configuration, { id }: Channel) =>
+  approvalRules.filter(({ notify }) => notify.includes(id)).map((rule) => rule.id);
+
+/** A channel that rules name hears only of their requests. Any other hears of all. */
+function audienceOf(configuration: Configuration, { approval }: Operation, event: Channel["events"][number]) {
+  return configuration.notifications.filter(
+    (channel) =>
+      channel.events.includes(event) &&
+      (approval?.notify?.includes(channel.id) || rulesNaming(configuration, channel).length === 0),
+  );
+}
+
+/** Everything that is due to have been said of an operation as it now stands. */
+export function newsOfOperation(
+  configuration: Configuration,
+  operation: Operation,
+  { summary, target, approvals }: OperationSummary,
+  { portalUrl, now }: { portalUrl: string; now: string },
+): News[] {
+  const { id, state, agent, approval, createdAt, expiresAt } = operation;
+  const news: News[] = [];
+  const tell = (type: Notice["type"], channels: Channel[], title: string, facts: Parameters<typeof factsOf>[0]) => {
+    const about = { "Asked by": `${agent.name}, for ${agent.owner.name}`, Target: target?.id };
+    const url = `${portalUrl}/operations/${id}`;
+    const data = { title: `${title}: ${summary}`, facts: factsOf({ ...about, ...facts }), url, operationId: id, state };
+    const lapsesAt = type === "request" || type === "reminder" ? expiresAt : undefined;
+    news.push({ key: `${id}.${type}`, notice: { type, timestamp: now, data }, channels, lapsesAt });
+  };
+
+  if (state === "pending_approval") {
+    const facts = { Approvals: `${approvals?.given} of ${approvals?.required}`, Expires: expiresAt };
+    tell("request", audienceOf(configuration, operation, "requests"), "Approval needed", facts);
+    if (2 * Date.parse(now) >= Date.parse(createdAt) + Date.parse(expiresAt))
+      tell("reminder", audienceOf(configuration, operation, "reminders"), "Still waiting", facts);
+  }
+  const broken = approval?.decisions.find(({ breakGlass }) => breakGlass);
+  if (broken) {
+    const facts = { "Overridden by": broken.by.name, Reason: broken.comment };
+    tell("break_glass", configuration.notifications, "Break-glass used", facts);
+  }
+  // An allowed write is news only when nobody knows whether it happened.
+  if (hasEnded(state) && (approval || state === "outcome_unknown")) {
+    const title = state.charAt(0).toUpperCase() + state.slice(1).replace("_", " ");
+    const deciders = approval?.decisions.map(({ by }) => by.name).join(", ");
+    const facts = { "Decided by": deciders, Cause: operation.error?.detail };
+    tell("outcome", audienceOf(configuration, operation, "outcomes"), title, facts);
+  }
+  return news;
+}
+
+/** A sweep is news when it found failures that the one before did not, or could not run. */
+export function newsOfSweep(configuration: Configuration, sweep: SweepSummary, portalUrl: string): News[] {
+  const { id, connection, state, totals, error } = sweep;
+  const { new: fresh = 0, regressed = 0 } = totals?.changes ?? {};
+  if (!error && fresh + regressed === 0) return [];
+  const data = {
+    title: error ? "A compliance sweep failed" : `A compliance sweep found ${fresh + regressed} new failure(s)`,
+    facts: factsOf({ Connection: connection, New: fresh, "Passed before": regressed, Cause: error?.detail }),
+    url: `${portalUrl}/compliance?${new URLSearchParams({ connection, sweep: id })}`,
+    sweepId: id,
+    state,
+  };
+  const channels = configuration.notifications.filter(({ events }) => events.includes("sweeps"));
+  return [{ key: id, notice: { type: "sweep", timestamp: new Date().toISOString(), data }, channels }];
+}
