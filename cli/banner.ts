@@ -66,6 +66,7 @@ export function banner(stack: Stack): string {
   const facts = {
     Portal: stack.portalUrl,
     API: stack.apiUrl,
+    az: `${stack.wireUrl}; countersign az-setup points the Azure CLI at it`,
     Azure: describeAzure(stack),
     Keys: join(stack.stateDir, "local.json"),
     Logs: join(stack.stateDir, "logs"),

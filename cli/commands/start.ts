@@ -48,8 +48,8 @@ export function addStartCommand(program: Command): void {
     .description("run Countersign on this machine, against a simulated Azure or, read-only, a real one")
     .option(
       "--port <n>",
-      "the API's port, followed by the portal's and sign-in's; 0 picks",
-      wholeNumber(0, 65533),
+      "the first of four ports: API, portal, sign-in and az; 0 picks",
+      wholeNumber(0, 65532),
       7071,
     )
     .option("--data <dir>", "where state is kept", path, ".countersign")

@@ -52,7 +52,7 @@ export interface Simulator {
   tenantId: string;
   /**
    * Client ids of managed identities. `gateway` and `readOnly` are Readers of every subscription, and `gateway` may also
-   * tag, restart and read the directory. `own` may only read the vault.
+   * change anything there, read the directory and change its groups. `own` may only read the vault.
    */
   identities: { gateway: string; readOnly: string; own: string };
   subscriptionIds: string[];

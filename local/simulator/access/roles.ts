@@ -9,6 +9,7 @@ export const roleIds = {
   userAccessAdministrator: "18d7d88d-d35e-4fb5-a5c3-7773c20a72d9",
   tagContributor: "4a9ae827-6dc8-4573-8ac7-8239d42aa03f",
   tagAndRestart: guidOf("role", "tag and restart"),
+  rawRequests: guidOf("role", "raw requests"),
 };
 
 const definitions = "/providers/Microsoft.Authorization/roleDefinitions";
@@ -98,13 +99,19 @@ export const builtInRoles: Row[] = [
     },
     "CustomRole",
   ),
+  roleDefinition(
+    roleIds.rawRequests,
+    "Countersign Raw Requests",
+    { actions: ["*/write", "*/delete", "*/action"], notActions: ["Microsoft.Authorization/elevateAccess/Action"] },
+    "CustomRole",
+  ),
 ];
 
 /** What the two standing identities get on every subscription. */
 export function gatewayAssignments(subscription: string): Row[] {
   return [
     roleAssignment(subscription, roleIds.reader, gatewayIdentity.principalId),
-    roleAssignment(subscription, roleIds.tagAndRestart, gatewayIdentity.principalId),
+    roleAssignment(subscription, roleIds.rawRequests, gatewayIdentity.principalId),
     roleAssignment(subscription, roleIds.reader, readOnlyIdentity.principalId),
   ];
 }
