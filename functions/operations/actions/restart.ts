@@ -4,8 +4,8 @@ import { readResourceAt } from "../../azure/resource";
 import { restartKindOf } from "../../azure/restarts";
 import { Problem } from "../../contract/problem";
 import { parseResourceId, type ResourceId, sameText } from "../../governance/resource-id";
+import { parentFactsOf } from "../impact/parent-facts";
 import type { Action } from "./action";
-import { parentTagsOf } from "./parent-tags";
 
 async function readWithState(azure: Azure, target: ResourceId) {
   const kind = restartKindOf(target);
@@ -17,9 +17,9 @@ export const restartAction: Action = {
   async inspect(azure, { resourceId }) {
     const target = parseResourceId(resourceId);
     const { noun, running } = restartKindOf(target);
-    const [{ resource, state }, parentTags] = await Promise.all([
+    const [{ resource, state }, parent] = await Promise.all([
       readWithState(azure, target),
-      parentTagsOf(azure, target),
+      parentFactsOf(azure, target),
     ]);
     if (!running.some((runningState) => sameText(runningState, state ?? ""))) {
       throw new Problem(
@@ -29,7 +29,7 @@ export const restartAction: Action = {
       );
     }
     const incarnation = await incarnationOf(azure, target, resource);
-    return { incarnation, location: resource.location ?? undefined, state, tags: resource.tags ?? {}, parentTags };
+    return { incarnation, location: resource.location ?? undefined, state, tags: resource.tags ?? {}, ...parent };
   },
 
   preview({ resourceId }) {

@@ -4,58 +4,90 @@ import { parseBody } from "../../azure/reply";
 import { isContainer, readResource, registrationOf } from "../../azure/resource";
 import { readTags, tagsReplySchema } from "../../azure/tags";
 import { Problem } from "../../contract/problem";
+import type { TargetFacts } from "../../governance/operation/record";
 import { parseResourceId, type ResourceId } from "../../governance/resource-id";
-import { checkTagLimits, differingTags, tagChanges } from "../../governance/tags";
+import { checkTagLimits, differingTags, mergeTags, tagChanges, tagValue } from "../../governance/tags";
+import { contentsOf } from "../impact/contents";
+import { deedOf } from "../impact/deed";
+import { orForbidden } from "../impact/forbidden";
+import { parentFactsOf } from "../impact/parent-facts";
+import { refusalByRoles } from "../impact/permission";
+import { checkUndoStillFits, type TagChange, withoutTags } from "../impact/undo-change";
 import type { Action } from "./action";
-import { parentTagsOf } from "./parent-tags";
 
 const counted = (count: number) => `${count} tag${count === 1 ? "" : "s"}`;
 
-async function mayCarryTags(azure: Azure, target: ResourceId): Promise<boolean> {
-  if (isContainer(target)) return true;
-  const registration = await registrationOf(azure, target);
-  return registration !== undefined && (registration.capabilities?.includes("SupportsTags") ?? true);
+async function checkCarriesTags(azure: Azure, target: ResourceId): Promise<void> {
+  if (isContainer(target)) return;
+  const registration = await orForbidden(registrationOf(azure, target));
+  if (registration instanceof Problem) return;
+  if (registration && (registration.capabilities?.includes("SupportsTags") ?? true)) return;
+  throw new Problem(
+    "UNSUPPORTED_RESOURCE_TYPE",
+    `${target.type} cannot carry tags.`,
+    "Check the type's spelling, or tag its parent or its group instead.",
+  );
 }
 
-export const tagAction: Action = {
-  async inspect(azure, { resourceId, tags: wanted = {} }) {
-    const target = parseResourceId(resourceId);
-    if (!(await mayCarryTags(azure, target))) {
-      throw new Problem(
-        "UNSUPPORTED_RESOURCE_TYPE",
-        `${target.type} cannot carry tags.`,
-        "Check the type's spelling, or tag its parent or its group instead.",
-      );
-    }
-    const [resource, tags, parentTags] = await Promise.all([
-      readResource(azure, target),
-      readTags(azure, target),
-      parentTagsOf(azure, target),
-    ]);
-    checkTagLimits(target, wanted, tags);
+/** A role such as Tag Contributor can tag what it cannot read, so the target is known only as far as it can be. */
+async function readTarget(azure: Azure, target: ResourceId, change: TagChange): Promise<TargetFacts> {
+  const [resource, tags] = await Promise.all([
+    orForbidden(readResource(azure, target)),
+    orForbidden(readTags(azure, target)),
+  ]);
+  if (!(resource instanceof Problem)) {
     return {
       incarnation: await incarnationOf(azure, target, resource),
       location: resource.location ?? undefined,
-      tags,
-      parentTags,
+      tags: tags instanceof Problem ? (resource.tags ?? {}) : tags,
     };
+  }
+  if (!(tags instanceof Problem)) return { tags };
+  // An undo must see what it would overwrite.
+  const deed = !change.undo && deedOf(change.request);
+  if (!deed || (await orForbidden(refusalByRoles(azure, deed)))) throw resource;
+  return { tags: {}, tagsUnreadable: true };
+}
+
+export const tagAction: Action = {
+  async inspect(azure, change: TagChange) {
+    const { resourceId, tags: wanted = {}, undo } = change;
+    const target = parseResourceId(resourceId);
+    await checkCarriesTags(azure, target);
+    const [own, parent, contents] = await Promise.all([
+      readTarget(azure, target, change),
+      parentFactsOf(azure, target),
+      contentsOf(azure, target),
+    ]);
+    checkUndoStillFits(change, own.tags);
+    checkTagLimits(target, wanted, own.tags);
+    const tagsAfter = undo && mergeTags(withoutTags(own.tags, undo.removed), wanted);
+    return { ...own, ...parent, contents, tagsAfter };
   },
 
-  preview({ resourceId, tags: wanted = {} }, facts) {
+  preview({ resourceId, tags: wanted = {}, undo }: TagChange, facts) {
+    const { name } = parseResourceId(resourceId);
+    const removals = (undo?.removed ?? []).map((name) => ({
+      name,
+      before: tagValue(facts.tags, name) ?? null,
+      after: null,
+    }));
     const changes = tagChanges(facts.tags, wanted);
     const added = changes.filter(({ before }) => before === null).length;
     const overwritten = differingTags(facts.tags, wanted).length - added;
+    const isBlind = facts.tagsUnreadable && Object.keys(facts.tags).length === 0;
     const effects = [
-      added > 0 && `adds ${counted(added)}`,
-      overwritten > 0 && `overwrites ${counted(overwritten)}`,
+      added > 0 && `${isBlind ? "adds or overwrites" : "adds"} ${counted(added)}`,
+      overwritten > 0 && `${undo ? "restores" : "overwrites"} ${counted(overwritten)}`,
+      removals.length > 0 && `removes ${counted(removals.length)}`,
     ].filter(Boolean);
     return {
-      summary: `Set ${counted(changes.length)} on ${parseResourceId(resourceId).name}`,
+      summary: undo ? `Undo a tag change on ${name}` : `Set ${counted(changes.length)} on ${name}`,
       consequence:
         effects.length > 0
           ? `It ${effects.join(" and ")}. Every other tag is kept. Automation or policy that reads these tags may react.`
           : "The tags already have these values, so nothing changes.",
-      changes,
+      changes: [...changes, ...removals],
     };
   },
 
@@ -66,6 +98,9 @@ export const tagAction: Action = {
   },
 
   unobserved: (attempt) => ({ before: attempt.tagsBefore }),
-  showsEffect: ({ tags = {} }, { after }) => after !== undefined && differingTags(after, tags).length === 0,
+  showsEffect: ({ tags = {}, undo }: TagChange, { after }) =>
+    after !== undefined &&
+    differingTags(after, tags).length === 0 &&
+    (undo?.removed ?? []).every((name) => tagValue(after, name) === undefined),
   whatToCheck: "the target's tags",
 };

@@ -1,12 +1,15 @@
 import type { TagsPatchResource } from "@azure/arm-resources";
 import { mergeTagsRequest } from "../../azure/tags";
 import type { ChangeResult, Tags } from "../../contract/operation";
-import type { Change } from "../../governance/operation/record";
-import { parseResourceId } from "../../governance/resource-id";
-import { mergeTags, tagValue } from "../../governance/tags";
+import { Problem } from "../../contract/problem";
+import type { Change, Operation } from "../../governance/operation/record";
+import { parseResourceId, sameText } from "../../governance/resource-id";
+import { differingTags, mergeTags, tagValue } from "../../governance/tags";
 
 /** What makes a tag change the undoing of an earlier one. The values that it restores are the change's `tags`. */
-export interface TagUndo {
+interface TagUndo {
+  /** The operation that made it. */
+  of?: string;
   /** The tags that the earlier change added. */
   removed: string[];
   /** What the target's tags must still be. Every one of them, if the request replaces the whole set. */
@@ -27,11 +30,11 @@ export const replacesAll = ({ tags = {}, undo }: TagChange) => Object.keys(tags)
  */
 export function undoOf(change: TagChange, result: ChangeResult, current?: Tags): TagChange | undefined {
   const { before } = result;
-  if (change.action !== "tag" || !before) return undefined;
+  if (change.action !== "tag" || change.undo || !before) return undefined;
   const written = only(change.tags ?? {}, (name) => tagValue(before, name) !== change.tags?.[name]);
   const added = only(written, (name) => tagValue(before, name) === undefined);
   const restored = only(before, (name) => tagValue(written, name) !== undefined);
-  if (change.undo || Object.keys(written).length === 0) return undefined;
+  if (Object.keys(written).length === 0) return undefined;
 
   const undoing = (operation: TagsPatchResource["operation"], tags: Tags, expected: Tags): TagChange => ({
     action: "tag",
@@ -47,6 +50,30 @@ export function undoOf(change: TagChange, result: ChangeResult, current?: Tags):
   if (Object.keys(restored).length === 0) return undoing("Delete", added, written);
 
   const expected = mergeTags(current ?? result.after ?? before, written);
-  const kept = only(expected, (name) => tagValue(added, name) === undefined);
-  return undoing("Replace", mergeTags(kept, restored), expected);
+  return undoing("Replace", mergeTags(withoutTags(expected, Object.keys(added)), restored), expected);
+}
+
+export function undoOfOperation({ id, state, steps }: Operation, current?: Tags): TagChange | undefined {
+  const [step, ...others] = steps;
+  if (state !== "succeeded" || step?.progress.phase !== "done" || others.length > 0) return undefined;
+  const change = undoOf(step, step.progress.result, current);
+  return change?.undo && { ...change, undo: { ...change.undo, of: id } };
+}
+
+export const withoutTags = (tags: Tags, names: string[]) =>
+  only(tags, (name) => !names.some((other) => sameText(name, other)));
+
+/** An undo must not overwrite what somebody has set since. */
+export function checkUndoStillFits(change: TagChange, tags: Tags): void {
+  const expected = change.undo?.expected ?? {};
+  const differing = new Set([
+    ...differingTags(tags, expected),
+    ...(replacesAll(change) ? differingTags(expected, tags) : []),
+  ]);
+  if (differing.size === 0) return;
+  throw new Problem(
+    "TARGET_CHANGED",
+    `These tags have changed since, so nothing was undone: ${[...differing].join(", ")}.`,
+    "Look at the target's tags, and set those that you want in a new request.",
+  );
 }

@@ -1,0 +1,38 @@
+import type { Azure } from "../../azure/client";
+import type { Impact } from "../../contract/impact";
+import type { Grant } from "../../governance/decide";
+import type { Step } from "../../governance/operation/record";
+import { resourceIdSchema } from "../../governance/resource-id";
+import { maskSecrets } from "../../governance/secrets";
+import type { Call } from "../call";
+import { checkCanWork } from "./checks";
+import { deedOf } from "./deed";
+import { earlierCalls } from "./earlier";
+import { Findings } from "./findings";
+import { readRelated, relationNames, relationsOf } from "./related";
+import { reversibilityOf } from "./reversibility";
+import { readSurroundings } from "./surroundings";
+
+/** For a step that a person is about to be asked about: refuses it if it cannot work, or says what it would do. */
+export async function assess(call: Call, { agent }: Grant, azure: Azure, step: Step): Promise<Impact> {
+  const readAt = new Date().toISOString();
+  const findings = new Findings();
+  const deed = deedOf(step.request);
+  const target = deed && resourceIdSchema.safeParse(step.resourceId).data;
+  if (step.facts.tagsUnreadable) {
+    findings.note("Tags", "Its own or its parent's could not be read, so every approval rule on tags applies.");
+  }
+  const [checks, surroundings, earlier, ...related] = await Promise.all([
+    checkCanWork(azure, step, agent.scopes),
+    target && readSurroundings(azure, target, findings),
+    call.caller.kind === "agent" ? findings.read("The agent's earlier calls", earlierCalls(call, agent.id)) : undefined,
+    ...(deed ? relationsOf(deed).map((one) => findings.read(relationNames[one], readRelated(azure, deed, one))) : []),
+  ]);
+  return {
+    readAt,
+    passed: checks.passed,
+    undo: reversibilityOf(step, deed),
+    related: related.flatMap((groups) => groups ?? []),
+    ...maskSecrets({ ...surroundings, earlier, unread: [...checks.unread, ...findings.unread] }),
+  };
+}

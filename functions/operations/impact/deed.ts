@@ -1,0 +1,26 @@
+import type { ExactRequest } from "../../contract/operation";
+import { type ResourceId, resourceIdSchema } from "../../governance/resource-id";
+
+/** What a request does, as Resource Manager reads it from the method and the path. */
+export interface Deed {
+  resource: ResourceId;
+  kind: "delete" | "outage" | "write" | "action";
+  /** The last segment of a POST. */
+  verb?: string;
+}
+
+const outages = /^(restart|stop|powerOff|deallocate|redeploy|reimage(all)?|failover|forceReboot|pause)$/i;
+
+const resourceAt = (segments: string[]) => resourceIdSchema.safeParse(segments.join("/")).data;
+
+/** Undefined for a request that names no resource, such as one to the directory. */
+export function deedOf({ method, url }: ExactRequest): Deed | undefined {
+  const [path = ""] = url.split("?", 1);
+  const segments = path.split("/").map(decodeURIComponent);
+  const named = resourceAt(segments);
+  if (named) return { resource: named, kind: method === "DELETE" ? "delete" : method === "POST" ? "action" : "write" };
+
+  const [resource, verb = ""] = [resourceAt(segments.slice(0, -1)), segments.at(-1)];
+  if (!resource || method !== "POST") return undefined;
+  return { resource, kind: outages.test(verb) ? "outage" : "action", verb };
+}

@@ -1,0 +1,51 @@
+import type { Azure } from "../../azure/client";
+import type { Related } from "../../contract/impact";
+import { Problem } from "../../contract/problem";
+import { askAgain } from "../../governance/operation/still-true";
+import { foldCase } from "../../governance/resource-id";
+import { coveredBy } from "../../governance/scopes";
+import type { Work } from "../execution/work";
+import { deedOf } from "./deed";
+import { readRelated, relationNames } from "./related";
+
+const maxNamed = 5;
+
+/** Throws if what goes down or away with the target is no longer what the approver was shown. */
+export async function checkImpactUnchanged({ services, operation, step }: Work, azure: Azure): Promise<void> {
+  const shown = step.impact?.related ?? [];
+  const deed = shown.length > 0 && deedOf(step.request);
+  if (!deed) return;
+  const relations = [...new Set(shown.map(({ relation }) => relation))];
+  const present = (await Promise.all(relations.map((relation) => readRelated(azure, deed, relation)))).flat();
+  const changed = shown.flatMap((before) => {
+    const now = present.find(({ relation, fate }) => relation === before.relation && fate === before.fate);
+    return now && now.digest !== before.digest ? [{ before, now }] : [];
+  });
+  if (changed.length === 0) return;
+
+  // The agent reads this too. A person who asks is not among the agents, and may see everything.
+  const { agents } = await services.configuration.recent();
+  const scopes =
+    "personId" in operation.credential ? ["/"] : agents.find(({ id }) => id === operation.agent.id)?.scopes;
+  const changes = changed.map(({ before, now }) => describe(before, now, coveredBy(scopes ?? [])));
+  throw new Problem("TARGET_CHANGED", `The target changed after the request. ${changes.join(" ")}`, askAgain);
+}
+
+function describe(before: Related, now: Related, mayName: (id: string) => boolean): string {
+  const isInside = before.relation === "contents" || before.relation === "parts";
+  const only = (these: Related, those: Related) => {
+    // A list that was cut cannot show that something is not in it.
+    if (those.items.length < those.count) return [];
+    const others = new Set(those.items.map(({ id }) => foldCase(id)));
+    const ids = these.items.map(({ id }) => id).filter((id) => !others.has(foldCase(id)) && mayName(id));
+    return ids.slice(0, maxNamed).map((id) => id.split("/").at(-1));
+  };
+  const [added, gone] = [only(now, before), only(before, now)];
+  const details = [
+    isInside && now.count !== before.count && `from ${before.count} to ${now.count}`,
+    added.length > 0 && `new: ${added.join(", ")}`,
+    gone.length > 0 && `gone: ${gone.join(", ")}`,
+  ].filter(Boolean);
+  const which = !isInside && before.fate === "deleted" ? " and deleted with it" : "";
+  return `${relationNames[before.relation]}${which} changed${details.length > 0 ? ` (${details.join("; ")})` : ""}.`;
+}

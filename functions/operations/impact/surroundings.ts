@@ -1,0 +1,103 @@
+// How the target is doing. It helps a person to decide, but it moves all the time, so it never voids an approval.
+import { activityList } from "../../azure/activity-log";
+import { Azure, type AzureRequest } from "../../azure/client";
+import { problemOf } from "../../azure/errors";
+import { readMetrics } from "../../azure/metrics";
+import type { Reply } from "../../azure/reply";
+import { readHealth } from "../../azure/resource-health";
+import type { Happening, Impact, Load } from "../../contract/impact";
+import { Problem } from "../../contract/problem";
+import { secondsAfter } from "../../governance/operation/record";
+import type { ResourceId } from "../../governance/resource-id";
+import { clip, type Findings } from "./findings";
+
+const maxEvents = 5;
+/** What is left of the connection's read budget below this is kept for checking and following changes. */
+const reserveReads = 50;
+
+type Gauge = Omit<Load, "points"> & { metric: string };
+const percent = (metric: string, label: string): Gauge => ({ metric, label, unit: "percent", aggregation: "average" });
+const total = (metric: string, label: string): Gauge => ({ metric, label, unit: "count", aggregation: "total" });
+const connections: Gauge = { ...percent("active_connections", "Connections"), unit: "count" };
+
+/** The types whose load and health are read, with the metrics that say how much each is used. */
+const gaugesByType: [RegExp, Gauge[]][] = [
+  [/^Microsoft\.Compute\/virtualMachine(s|ScaleSets(\/virtualMachines)?)$/i, [percent("Percentage CPU", "CPU")]],
+  [/^Microsoft\.Web\/sites(\/slots)?$/i, [total("Requests", "Requests"), total("Http5xx", "Server errors")]],
+  [/^Microsoft\.Web\/serverFarms$/i, [percent("CpuPercentage", "CPU")]],
+  [/^Microsoft\.DBfor(PostgreSQL|MySQL)\/flexibleServers$/i, [percent("cpu_percent", "CPU"), connections]],
+  [/^Microsoft\.Sql\/servers\/databases$/i, [percent("cpu_percent", "CPU")]],
+  [/^Microsoft\.DocumentDB\/databaseAccounts$/i, [total("TotalRequestUnits", "Request units")]],
+  [/^Microsoft\.Cache\/redis$/i, [percent("serverLoad", "Server load")]],
+  [/^Microsoft\.Storage\/storageAccounts$/i, [total("Transactions", "Transactions")]],
+  [/^Microsoft\.ContainerService\/managedClusters$/i, [percent("node_cpu_usage_percentage", "Node CPU")]],
+  [/^Microsoft\.(ServiceBus|EventHub)\/namespaces$/i, [total("IncomingMessages", "Messages in")]],
+  [/^Microsoft\.Network\/applicationGateways$/i, [total("TotalRequests", "Requests")]],
+];
+
+/** Asks once: a throttled connection is not pressed for what is only good to know. */
+class Glance extends Azure {
+  override async fetch(request: AzureRequest): Promise<Reply> {
+    const reply = await (await this.prepare({ ...request, maxBytes: 4 * 2 ** 20 }))();
+    if (reply.status >= 300) throw problemOf(reply);
+    return reply;
+  }
+}
+
+export async function readSurroundings(
+  azure: Azure,
+  target: ResourceId,
+  findings: Findings,
+): Promise<Pick<Impact, "health" | "load" | "activity">> {
+  if ((azure.remainingReads ?? reserveReads) < reserveReads) {
+    findings.note("Health, load and recent activity", "The connection has nearly used up Azure's budget for reads.");
+    return {};
+  }
+  const glance = new Glance(azure.channel);
+  const now = new Date().toISOString();
+  const gauges = gaugesByType.find(([type]) => type.test(target.type))?.[1];
+  const [health, load, activity] = await Promise.all([
+    gauges && findings.read("Health", readHealth(glance, target)),
+    gauges && findings.read("Load", readLoad(glance, target, gauges, now)),
+    findings.read("Recent activity", readActivity(glance, target, now)),
+  ]);
+  return {
+    health: health && { state: clip(health.state), summary: health.summary && clip(health.summary) },
+    load,
+    activity,
+  };
+}
+
+async function readLoad(azure: Azure, target: ResourceId, gauges: Gauge[], now: string): Promise<Load[]> {
+  const { data, gaps } = await readMetrics(azure, target, {
+    names: gauges.map(({ metric }) => metric),
+    timespan: `${secondsAfter(now, -3600)}/${now}`,
+    interval: "PT5M",
+    adjustInterval: false,
+    aggregations: [...new Set(gauges.map(({ aggregation }) => aggregation))],
+  });
+  if (gaps[0]) throw new Problem("AZURE_UNAVAILABLE", gaps[0].detail, gaps[0].hint);
+  return gauges.map(({ metric, ...gauge }) => {
+    const points = data.metrics.find(({ name }) => name.toLowerCase() === metric.toLowerCase())?.series[0]?.points;
+    const values = (points ?? []).slice(-12).map((point) => point[gauge.aggregation]);
+    return { ...gauge, points: values.map((value) => (typeof value === "number" ? value : null)) };
+  });
+}
+
+/** One line for each operation, as its newest event tells it. The first page has the newest. */
+async function readActivity(azure: Azure, target: ResourceId, now: string): Promise<Happening[]> {
+  const { url, page, keyOf } = activityList(target, { start: secondsAfter(now, -24 * 3600) });
+  const { value, nextLink } = await azure.read(page, { url });
+  if (value.length === 0 && nextLink) {
+    throw new Problem("AZURE_UNAVAILABLE", "Azure's first page of events was empty.", "Look at the activity log.");
+  }
+  const operations = new Map<string, Happening>();
+  for (const event of value.toSorted((left, right) => (keyOf(left) < keyOf(right) ? -1 : 1))) {
+    const action = clip(event.operationName?.value ?? "Unknown operation");
+    const key = `${event.correlationId ?? event.eventDataId} ${action.toLowerCase()}`;
+    if (operations.has(key)) continue;
+    const [outcome, by] = [clip(event.status?.value ?? "Unknown"), event.caller ? clip(event.caller) : undefined];
+    operations.set(key, { at: event.eventTimestamp, action, outcome, by, target: event.resourceId ?? undefined });
+  }
+  return [...operations.values()].slice(0, maxEvents);
+}

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { readTags } from "../../azure/tags";
+import type { OperationView } from "../../contract/operation";
+import { Problem } from "../../contract/problem";
+import { permit } from "../../governance/decide";
+import { operationIdOf } from "../../governance/operation/hashes";
+import { parseResourceId } from "../../governance/resource-id";
+import { changing } from "../../tools/arguments";
+import { azureTagResource } from "../../tools/azure-tag-resource";
+import type { ChangeTool } from "../../tools/tool";
+import { parseArguments } from "../arguments";
+import type { Call } from "../call";
+import { visibleOperation } from "../follow-operation";
+import { recentGrant } from "../grants";
+import { submitChange } from "../submit-change";
+import { replacesAll, undoOfOperation } from "./undo-change";
+
+export const undoRequestSchema = z.strictObject({ idempotencyKey: changing.idempotencyKey, reason: changing.reason });
+
+/** Asks for a tag change to be taken back. It is a new operation of the caller's, under the same rules as any other. */
+export async function undoOperation(call: Call, id: string, readInput: () => Promise<unknown>): Promise<OperationView> {
+  const { name: tool, effect } = azureTagResource;
+  call.note({ effect });
+  const original = await visibleOperation(call, id, tool);
+  const grant = await recentGrant(call, original.connection);
+  const { reason, ...given } = parseArguments(undoRequestSchema, await readInput());
+  const planned = undoOfOperation(original);
+  if (!planned) {
+    throw new Problem(
+      "CANNOT_UNDO",
+      "Only a tag change that succeeded and changed something can be undone, and an undo cannot.",
+      "Ask for the change that you want as a new request.",
+    );
+  }
+  const target = parseResourceId(planned.resourceId);
+  permit(grant, { tool, effect, target: target.id });
+
+  // A key that was used to undo another operation must not find that one.
+  const idempotencyKey = `undo ${id} ${given.idempotencyKey}`;
+  call.note({ operationId: operationIdOf(grant.agent, idempotencyKey), data: { undoes: id, reason } });
+  await call.record();
+  const azure = call.services.connections.open(grant.connection);
+  const change = (replacesAll(planned) && undoOfOperation(original, await readTags(azure, target))) || planned;
+  const undoing: ChangeTool = { ...azureTagResource, targets: () => [target], plan: () => [change] };
+  return submitChange(call, undoing, { connection: original.connection, idempotencyKey, reason });
+}

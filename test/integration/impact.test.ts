@@ -1,0 +1,239 @@
+import { randomUUID } from "node:crypto";
+import { describe, expect, test } from "vitest";
+import { roleAssignment, roleDefinition } from "../../local/simulator/access/roles";
+import { appVm, child, groupOf, resource, subscriptionOf, uniqueName, vm } from "../e2e/estate";
+import { ok, problem, useGateway } from "../e2e/gateway";
+import { launch } from "../unit/stack/start-process";
+import { denial } from "./compliance/support";
+
+const gateway = useGateway();
+
+const newGroup = () => groupOf(uniqueName("rg"));
+const site = (rest = {}) =>
+  resource("Microsoft.Web/sites", uniqueName("app"), { properties: { state: "Running" }, ...rest });
+const slotOf = (app, name) => child(app, "slots", name, { state: "Running" });
+const lock = (scope, level, name = "keep") => ({
+  id: `${scope}/providers/Microsoft.Authorization/locks/${name}`,
+  properties: { level },
+});
+const withDisks = (row, ...ids) => ({
+  ...row,
+  properties: { ...row.properties, storageProfile: { dataDisks: ids.map((id) => ({ managedDisk: { id } })) } },
+});
+const diskId = (name, group = groupOf()) => resource("Microsoft.Compute/disks", name, { group }).id;
+
+async function agentAllowed(actions, scope, grant = {}) {
+  const agent = await gateway.addAgentWithIdentity({}, { writes: "allow", ...grant });
+  const role = roleDefinition(randomUUID(), "Some actions", { actions });
+  await gateway.add(role, roleAssignment(scope, String(role.name), agent.principalId));
+  return agent;
+}
+
+const askToRestart = async (target, options = {}) => ok(await gateway.restart(target.id, options), 202);
+const impactOf = async (operation) => (await gateway.operation(operation)).impact;
+
+describe("before a person is asked", () => {
+  test("a connection without the action is refused, and nothing waits", async () => {
+    const { id, key } = await agentAllowed(["*/read"], subscriptionOf());
+    expect(await gateway.restart(appVm.id, { key })).toMatchObject({
+      status: 403,
+      body: { code: "AZURE_FORBIDDEN", action: "Microsoft.Compute/virtualMachines/restart/action" },
+    });
+    expect(ok(await gateway.request(gateway.people.auditor, "GET", `/v1/operations?agent=${id}`), 200).data).toEqual(
+      [],
+    );
+  });
+
+  test("an inherited ReadOnly lock refuses a restart, and is named only to an agent whose scopes hold it", async () => {
+    const group = newGroup();
+    const target = await gateway.add(vm({ group }), lock(group, "ReadOnly", "merger"));
+    expect(await gateway.restart(target.id)).toMatchObject(problem(409, "AZURE_LOCKED", `'merger' on ${group}`));
+    const { key } = await gateway.addAgent({ writes: "ask", scopes: [target.id] });
+    const refused = await gateway.tag(target.id, { a: "b" }, { key });
+    expect(refused).toMatchObject(problem(409, "AZURE_LOCKED", "ReadOnly"));
+    expect(JSON.stringify(refused.body)).not.toContain("merger");
+  });
+
+  test("CanNotDelete, and a neighbour's lock, do not stop a restart", async () => {
+    const group = newGroup();
+    const [target, neighbour] = [vm({ group, name: "vm1" }), vm({ group, name: "vm10" })];
+    await gateway.add(target, neighbour, lock(group, "CanNotDelete"), lock(neighbour.id, "ReadOnly"));
+    expect(await impactOf(await askToRestart(target))).toMatchObject({ passed: ["permission", "locks"], unread: [] });
+  });
+
+  test("what cannot be read is said, and the request goes on", async () => {
+    const target = await gateway.add(vm());
+    await gateway.fault({ urlIncludes: "Microsoft.Authorization/locks", ...denial });
+    await gateway.fault({ urlIncludes: "Microsoft.ResourceHealth", status: 200, body: "{}" });
+    const operation = await askToRestart(target);
+    const { passed, unread, health } = await impactOf(operation);
+    expect([passed, health]).toEqual([["permission"], undefined]);
+    expect(unread.map(({ what }) => what)).toEqual(["Resource locks", "Health"]);
+    expect((await gateway.approveAndFinish(operation)).state).toBe("succeeded");
+  });
+
+  test("a write that needs no person reads none of it", async () => {
+    const target = await gateway.add(vm());
+    const traffic = await gateway.azureTrafficDuring(async () => ok(await gateway.tag(target.id, { a: "b" }), 202));
+    expect(traffic.filter(({ url }) => /Microsoft\.(Authorization|Insights|ResourceHealth)/.test(url))).toEqual([]);
+  });
+});
+
+describe("the preview", () => {
+  test("has health, load, activity, attachments and the agent's last calls, for people only", async () => {
+    await gateway.simulator("PATCH", "/settings", { activityDelayMs: 0 });
+    const outside = diskId("other-teams-disk", groupOf("app2"));
+    const target = await gateway.add(withDisks(vm(), outside));
+    const { key } = await gateway.addAgent({ writes: "allow", scopes: [groupOf()] });
+    const tagged = await gateway.finished(ok(await gateway.tag(target.id, { a: "b" }, { key }), 202));
+    await gateway.tool(key, "azure_get_resource", { resourceId: outside });
+    const operation = await askToRestart(target, { key });
+
+    const impact = await impactOf(operation);
+    expect(impact).toMatchObject({
+      health: { state: "Available" },
+      load: [{ label: "CPU", points: expect.arrayContaining([expect.any(Number)]) }],
+      related: [{ relation: "attached", count: 1, items: [{ id: outside }] }],
+      undo: { possible: "no" },
+    });
+    expect(impact.activity[0]).toMatchObject({ action: "Microsoft.Resources/tags/write", outcome: "Succeeded" });
+    expect(impact.earlier).toHaveLength(2);
+    expect(impact.earlier).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ action: "azure_get_resource", outcome: "refused: SCOPE_DENIED" }),
+        expect.objectContaining({ action: "azure_tag_resource", operationId: tagged.id }),
+      ]),
+    );
+    const seenByAgent = await gateway.request(key, "GET", `/v1/operations/${operation.id}`);
+    expect(JSON.stringify([operation, seenByAgent.body])).not.toContain("other-teams-disk");
+  });
+
+  test("a new slot makes it stale, by name", async () => {
+    const app = site();
+    await gateway.add(app, slotOf(app, "blue"));
+    const operation = await askToRestart(app);
+    await gateway.add(slotOf(app, "green"));
+    expect(await gateway.approveAndFinish(operation)).toMatchObject({
+      state: "stale",
+      error: { code: "TARGET_CHANGED", detail: expect.stringContaining("from 1 to 2; new: green") },
+    });
+    expect(await gateway.mutationsOf(app)).toEqual([]);
+  });
+
+  test("a stale ending names nothing outside the agent's scopes", async () => {
+    const target = await gateway.add(vm());
+    const { key } = await gateway.addAgent({ writes: "ask", scopes: [groupOf()] });
+    const operation = await askToRestart(target, { key });
+    await gateway.add(withDisks(target, diskId("ours"), diskId("theirs", groupOf("app2"))));
+    const { state, error } = await gateway.approveAndFinish(operation);
+    expect([state, error.detail]).toEqual(["stale", expect.stringContaining("attached to it changed (new: ours)")]);
+  });
+
+  test("new health and activity do not void it", async () => {
+    const target = await gateway.add(vm());
+    const [first, second] = [await askToRestart(target), await askToRestart(target)];
+    await gateway.add({
+      id: `${target.id}/providers/Microsoft.ResourceHealth/availabilityStatuses/current`,
+      properties: { availabilityState: "Degraded" },
+    });
+    expect((await impactOf(await askToRestart(target))).health.state).toBe("Degraded");
+    for (const operation of [first, second])
+      expect((await gateway.approveAndFinish(operation)).state).toBe("succeeded");
+  });
+});
+
+describe("approval rules", () => {
+  test("count a group's contents, and take the strictest when those cannot be listed", async () => {
+    const { key } = await gateway.addAgent({ writes: "ask" });
+    const required = async (group) => ok(await gateway.tag(group, { a: "b" }, { key }), 202).approval.required;
+    const [plain, mixed] = [newGroup(), newGroup()];
+    await gateway.add(vm({ group: plain }), vm({ group: mixed, tags: { env: "prod" } }));
+    expect([await required(plain), await required(mixed)]).toEqual([1, 2]);
+    await gateway.fault({ urlIncludes: `${plain}/resources`, ...denial });
+    expect(await required(plain)).toBe(2);
+  });
+
+  test("are at their strictest for a slot whose app cannot be read", async () => {
+    const app = site();
+    const slot = await gateway.add(slotOf(app, "blue"), app);
+    const { key } = await agentAllowed(["*"], slot.id);
+    const operation = await askToRestart(slot, { key });
+    expect(operation.approval.required).toBe(2);
+    expect((await impactOf(operation)).unread).toContainEqual(expect.objectContaining({ what: "Tags" }));
+  });
+
+  test("and for tags that can be written but not read, which then cannot be undone", async () => {
+    const target = await gateway.add(vm());
+    const { key } = await agentAllowed(["Microsoft.Resources/tags/write"], groupOf(), { writes: "ask" });
+    const operation = ok(await gateway.tag(target.id, { a: "b" }, { key }), 202);
+    ok(await gateway.decide(operation, { token: gateway.people.approver2 }), 200);
+    const ended = await gateway.approveAndFinish(operation);
+    expect([ended.approval.required, ended.state, ended.mayUndo]).toEqual([2, "succeeded", undefined]);
+  });
+});
+
+describe("undoing a tag change", () => {
+  async function changed(before, tags) {
+    const target = await gateway.add(vm({ tags: before }));
+    return { target, operation: await gateway.finished(ok(await gateway.tag(target.id, tags), 202)) };
+  }
+  const undo = ({ id }, token = gateway.agents.tagger, idempotencyKey = randomUUID()) =>
+    gateway.request(token, "POST", `/v1/operations/${id}/undo`, { idempotencyKey });
+  const undone = async (...args: Parameters<typeof undo>) => gateway.finished(ok(await undo(...args), 202));
+
+  test.each([
+    ["restores", { OWNER: "shop" }],
+    ["removes", { tier: "gold" }],
+    ["restores and removes", { owner: "shop", tier: "gold" }],
+  ])("%s, keeps a later tag, and is sent once however often it is asked for", async (_, tags) => {
+    const { target, operation } = await changed({ owner: "web" }, tags);
+    await gateway.finished(ok(await gateway.tag(target.id, { later: "kept" }), 202));
+    const first = await undone(operation, undefined, "same");
+    expect(first).toMatchObject({ state: "succeeded", undoes: operation.id });
+    const after = Object.entries(first.result.after).map(([name, value]) => `${name.toLowerCase()}=${value}`);
+    expect(after.sort()).toEqual(["later=kept", "owner=web"]);
+    expect((await undone(operation, undefined, "same")).id).toBe(first.id);
+    expect(await gateway.mutationsOf(target)).toHaveLength(3);
+    expect(await undo(operation)).toMatchObject(problem(409, "TARGET_CHANGED"));
+    expect(await undo(first)).toMatchObject(problem(409, "CANNOT_UNDO"));
+  });
+
+  test("a person's waits for approval, and goes stale if the tag changes meanwhile", async () => {
+    const { target, operation } = await changed({}, { tier: "gold" });
+    const asked = ok(await undo(operation, gateway.people.approver2), 202);
+    expect(asked.state).toBe("pending_approval");
+    await gateway.add({ ...target, tags: { tier: "silver" } });
+    expect(await gateway.approveAndFinish(asked)).toMatchObject({
+      state: "stale",
+      error: { detail: expect.stringContaining("tier") },
+    });
+  });
+
+  test("taking away a tag that a rule protects is destructive", async () => {
+    const { operation } = await changed({}, { env: "prod" });
+    expect(ok(await undo(operation), 202)).toMatchObject({ effect: "destructive", approval: { required: 2 } });
+  });
+
+  test("a secret that another tag holds is masked, though it is sent back unchanged", async () => {
+    const { operation } = await changed({ owner: "web", password: "hunter2-hunter2" }, { owner: "x", tier: "gold" });
+    const ended = await undone(operation);
+    expect(ended.state).toBe("succeeded");
+    expect(JSON.stringify([ended, await gateway.audit({ operation: ended.id })])).not.toContain("hunter2");
+  });
+
+  test("it is not for another agent or an auditor, nor for a restart", async () => {
+    const { operation } = await changed({}, { tier: "gold" });
+    expect(await undo(operation, gateway.agents.operator)).toMatchObject(problem(404, "NOT_FOUND"));
+    expect(await undo(operation, gateway.people.auditor)).toMatchObject(problem(403, "ROLE_REQUIRED"));
+    const restart = await gateway.approveAndFinish((await gateway.pendingRestart()).operation);
+    expect(await undo(restart, gateway.agents.operator)).toMatchObject(problem(409, "CANNOT_UNDO"));
+  });
+
+  test("from the command line", async () => {
+    const { operation } = await changed({}, { tier: "gold" });
+    const env = { COUNTERSIGN_URL: gateway.stack.apiUrl, COUNTERSIGN_KEY: gateway.agents.tagger };
+    const run = launch([process.execPath, "dist/cli/main.js", "operation"], ["undo", operation.id], env);
+    await run.closed;
+    expect((await gateway.finished(JSON.parse(run.stdout))).result.after).toEqual({});
+  });
+});
