@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
 import type { OperationView } from "../client/index";
 import { endAs } from "../exit";
@@ -25,10 +26,17 @@ async function cancel(id: string, options: Options): Promise<void> {
   if (operation.state === "cancelled") endAs("done");
 }
 
+async function undo(id: string, options: Options & { reason?: string; idempotencyKey?: string }): Promise<void> {
+  const { client } = await requireGateway(options);
+  const { reason, idempotencyKey = randomUUID() } = options;
+  const path = `/v1/operations/${encodeURIComponent(id)}/undo`;
+  showOperation(await client.request("POST", path, { idempotencyKey, reason }, { repeatable: true }), options);
+}
+
 export function addOperationCommand(program: Command): void {
   const operation = program
     .command("operation")
-    .description("Follow or withdraw an operation. Only the portal can approve one.")
+    .description("Follow, withdraw or undo an operation. Only the portal can approve one.")
     .addHelpText("after", examples("operation watch ID --timeout 600", "operation show ID --format json"));
   const add = (name: string, description: string) =>
     addGatewayOptions(addFormatOption(operation.command(`${name} <id>`).description(description)), "anyone");
@@ -38,4 +46,9 @@ export function addOperationCommand(program: Command): void {
     .option("--timeout <seconds>", "stop waiting after this long", seconds)
     .action(watch);
   add("cancel", "withdraw it, if it has not been sent to Azure").action(cancel);
+  addGatewayOptions(addFormatOption(operation.command("undo <id>")))
+    .description("take back one of this agent's tag changes, as a new operation")
+    .option("--reason <text>", "why; shown to the approver")
+    .option("--idempotency-key <key>", "repeating it returns the same undo")
+    .action(undo);
 }

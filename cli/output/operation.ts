@@ -27,7 +27,7 @@ function describe(operation: OperationView): string {
     Agent: `${agent.name}, for ${agent.owner.name}`,
     Target: target?.id,
     Changes: requests.flatMap(({ preview }) =>
-      preview.changes.map(({ name, before, after }) => `${name}: ${before ?? "(none)"} → ${after}`),
+      preview.changes.map(({ name, before, after }) => `${name}: ${before ?? "(none)"} → ${after ?? "(none)"}`),
     ),
     "Agent says": reason,
     Approvals: approvals && `${approvals.given} of ${approvals.required}`,

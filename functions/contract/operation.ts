@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { freezeSchema, frozenSchema } from "./freeze";
+import { impactSchema } from "./impact";
 import { problemBodySchema } from "./problem";
 import { endStates, openStates } from "./states";
 
@@ -38,7 +39,7 @@ const targetSchema = z.object({
 const previewSchema = z.object({
   summary: z.string().describe("For example: Restart virtual machine vm-web-01"),
   consequence: z.string().describe("What will happen, in Countersign's words"),
-  changes: z.array(z.object({ name: z.string(), before: z.string().nullable(), after: z.string() })),
+  changes: z.array(z.object({ name: z.string(), before: z.string().nullable(), after: z.string().nullable() })),
 });
 export type Preview = z.infer<typeof previewSchema>;
 
@@ -113,6 +114,9 @@ export const operationViewSchema = operationSummarySchema.extend({
   ),
   approval: approvalSchema.optional(),
   approvalUrl: z.string().optional(),
+  impact: impactSchema.optional().describe("For people: what Countersign found out before asking them"),
+  mayUndo: z.boolean().optional().describe("The caller may ask for this tag change to be undone"),
+  undoes: z.string().optional().describe("The operation that this one takes back"),
   frozen: frozenSchema.optional().describe("A freeze that now bars its approval"),
   waitingForRerun: z.boolean().optional().describe("It is approved, and is sent when the same command is run again"),
   timeline: z.array(timelineEntrySchema),

@@ -82,7 +82,7 @@ export function checkMaySee(grant: Grant, { tool, reach }: Operation): void {
   for (const target of reach) permit(grant, { tool, effect: "read", target });
 }
 
-async function visibleOperation(call: Call, id: string, asTool: string): Promise<Operation> {
+export async function visibleOperation(call: Call, id: string, asTool: string): Promise<Operation> {
   const { caller, services } = call;
   call.note({ operationId: id.slice(0, 100) });
   if (caller.kind !== "agent") requireRole(caller, roles);

@@ -11,6 +11,7 @@ import { actions } from "./actions";
 import type { Call } from "./call";
 import { waitForEnd } from "./follow-operation";
 import { recentGrant } from "./grants";
+import { assess } from "./impact/assess";
 import { newOperation, openOperation } from "./open-operation";
 import { viewOf } from "./view";
 
@@ -65,6 +66,7 @@ export async function createChange(
   }
 
   const { effect, approval, expiresInSeconds } = termsOf(permissions, grant.now);
+  if (approval) for (const step of steps) step.impact = await assess(call, grant, azure, step);
   const requests = changes.map((change) => change.request);
   const operation = newOperation(
     call,

@@ -7,6 +7,7 @@ import { viewerOf } from "../governance/operation/viewer";
 import { parseResourceId } from "../governance/resource-id";
 import { maskSecrets } from "../governance/secrets";
 import type { Call } from "./call";
+import { impactViewOf } from "./impact/view";
 
 const keepWaiting =
   "Call get_operation with this id to wait for the outcome. Do not send the request again with a new key.";
@@ -85,6 +86,7 @@ export async function viewOf({ services, caller }: Call, stored: Operation): Pro
     ...summary,
     result: progress?.phase === "done" ? maskSecrets(progress.result) : answer,
     ...maskSecrets({ error, connection, requestHash, requests, approval, timeline }),
+    ...impactViewOf(caller, operation),
     viewer: caller.kind === "person" ? viewerOf(caller, operation, await services.configuration.recent()) : undefined,
   };
 }

@@ -37,6 +37,7 @@ export const gateway = {
   operation: (id: string) => call<OperationView>(operationPath(id)),
   decide: (id: string, body: string) => call<OperationView>(`${operationPath(id)}/decisions`, { method: "POST", body }),
   cancel: (id: string) => call<OperationView>(`${operationPath(id)}/cancel`, { method: "POST" }),
+  undo: (id: string, body: string) => call<OperationView>(`${operationPath(id)}/undo`, { method: "POST", body }),
   audit: (query: Query) => call<Answer<AuditRecord[]>>(withQuery("/audit", query)),
   description: () => call<ApiDescription>("/openapi.json"),
   configuration: () => call<ConfigurationView>("/configuration"),

@@ -1,3 +1,4 @@
+import type { Impact } from "../../contract/impact";
 import type {
   Approval,
   ChangeResult,
@@ -44,7 +45,7 @@ export interface Attempt {
   claimedAt: string;
   /** The holder must not send after this, so anyone may begin reading back then. */
   sendBy: string;
-  tagsBefore: Tags;
+  tagsBefore?: Tags;
   correlationId?: string;
 }
 
@@ -76,6 +77,8 @@ export interface Step extends Change {
   /** What the approver is shown. */
   facts: TargetFacts;
   preview: Preview;
+  /** Only where a person was asked. */
+  impact?: Impact;
   progress: Progress;
 }
 

@@ -10,7 +10,7 @@ import { requestHashOf } from "./hashes";
 import { approvalsGiven, glassIsBroken, shortfallOf } from "./quorum";
 import type { Change, Operation, Step, TargetFacts } from "./record";
 
-const askAgain =
+export const askAgain =
   "Nothing was sent. If it is still needed, the agent must make a new request, with a new idempotencyKey.";
 
 export function intentOf(tool: Pick<Intent, "tool" | "effect">, change: Change, facts: TargetFacts): Intent {

@@ -9,6 +9,7 @@ import { heldAttempt, type WorkerEvent } from "../../governance/operation/runnin
 import { checkStillPermitted, checkTargetUnchanged } from "../../governance/operation/still-true";
 import { actions } from "../actions";
 import { currentGrant } from "../grants";
+import { checkImpactUnchanged } from "../impact/still-so";
 import { interpretAnswer } from "./answer";
 import { auditEventOf } from "./settle";
 import { azureOf, deferred, inSeconds, orProblem, report, type Work } from "./work";
@@ -39,7 +40,7 @@ export async function sendOnce(work: Work): Promise<Sent> {
     id: randomUUID(),
     claimedAt: inSeconds(0),
     sendBy: inSeconds(claimSeconds),
-    tagsBefore: facts.tags,
+    tagsBefore: facts.tagsUnreadable ? undefined : facts.tags,
   };
   const claimed = await report(work, { type: "claim", attempt });
   if (heldAttempt(claimed)?.id !== attempt.id) return { operation: claimed };
@@ -59,8 +60,13 @@ export async function sendOnce(work: Work): Promise<Sent> {
 
 async function inspectAgain(work: Work): Promise<TargetFacts> {
   const { operation, step } = work;
-  const facts = await actions[step.action].inspect(await azureOf(work), step);
+  const azure = await azureOf(work);
+  const [facts, impactFault] = await Promise.all([
+    actions[step.action].inspect(azure, step),
+    orProblem(checkImpactUnchanged(work, azure)),
+  ]);
   checkTargetUnchanged(operation, step, facts);
+  if (impactFault) throw impactFault;
   return facts;
 }
 

@@ -19,6 +19,7 @@ import { parseArguments } from "../../operations/arguments";
 import type { Call } from "../../operations/call";
 import { checkConnection, checkRequestSchema } from "../../operations/check-connection";
 import { cancelOperation, decideOperation, getOperation } from "../../operations/follow-operation";
+import { undoOperation, undoRequestSchema } from "../../operations/impact/undo";
 import { auditQuerySchema, listOperations, operationsQuerySchema, searchAudit } from "../../operations/oversight";
 import { complianceRoutes } from "./compliance-routes";
 import { notificationRoutes } from "./notification-routes";
@@ -81,6 +82,16 @@ export const routes: Route[] = [
     summary: "Withdraw an operation that is still waiting",
     output: operationViewSchema,
     handle: (call, { param }) => cancelOperation(call, param("id")),
+  },
+  {
+    method: "POST",
+    path: "/v1/operations/:id/undo",
+    action: "undo",
+    summary: "Ask for a tag change to be undone. The agent that made it, or admins and approvers through the portal",
+    body: undoRequestSchema,
+    status: 202,
+    output: operationViewSchema,
+    handle: (call, { param, body }) => undoOperation(call, param("id"), body),
   },
   {
     method: "GET",

@@ -4,6 +4,7 @@ import type { Azure } from "../azure";
 import { audiences } from "../identity/principals";
 import { activityRoutes } from "../monitor/activity-routes";
 import { metricRoutes } from "../monitor/metrics";
+import { healthRoutes } from "../monitor/resource-health";
 import { resourceGraphRoutes } from "../resource-graph/routes";
 import { azureError, Refusal, type Reply, responseOf } from "../wire/reply";
 import type { Exchange, Service } from "../wire/traffic";
@@ -36,6 +37,7 @@ const routes: Route[] = [
   ...authorizationRoutes,
   ...metricRoutes,
   ...activityRoutes,
+  ...healthRoutes,
   ...computeRoutes,
   ...resourceGraphRoutes,
   ...actionRoutes,
