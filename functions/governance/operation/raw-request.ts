@@ -1,0 +1,63 @@
+// What the rest of governance needs to know of a change that is a raw request.
+import type { ExactRequest } from "../../contract/operation";
+import type { Intent } from "../decide";
+import { type CanonicalRequest, type Circumstances, type Judged, judgeRequest, parseRequest } from "../requests";
+import { parseResourceId, type ResourceId } from "../resource-id";
+import { mask } from "../secrets";
+import type { Change, TargetFacts } from "./record";
+
+/** How a raw request was judged against its target as it then was. */
+export interface RequestVerdict
+  extends Pick<Judged, "effect" | "rule" | "summary" | "consequence" | "reversible" | "references" | "changes"> {
+  /** It is a write only because its target is in a shutdown scope. */
+  shutdown: boolean;
+  /** Differs when the request would now do something other than the approver was shown. */
+  digest: string;
+}
+
+export function judgeOrRefuse(request: CanonicalRequest, circumstances: Circumstances): Judged {
+  const judgement = judgeRequest(request, circumstances);
+  if (judgement.effect === "refused") throw judgement.problem;
+  return judgement;
+}
+
+/** What a verdict adds to the decision. */
+export function rawIntentOf({ request }: Change, { verdict }: TargetFacts): Partial<Intent> {
+  if (!verdict) return {};
+  const { effect, references, shutdown } = verdict;
+  return { effect, references, shutdown, directory: request.service === "graph" };
+}
+
+export const canonicalOf = ({ service, method, url, body }: ExactRequest) =>
+  parseRequest({ method, url: service === "graph" ? `/graph${url}` : url, body });
+
+/** A change's target. Only a raw request can act above every subscription. */
+export function targetOfChange({ resourceId, request }: Change): ResourceId {
+  if (resourceId !== "/") return parseResourceId(resourceId);
+  const [name, type] =
+    request.service === "graph"
+      ? ["the directory", "Microsoft.Graph/directory"]
+      : ["the tenant", "Microsoft.Resources/tenants"];
+  return { id: resourceId, subscriptionId: "", name, type };
+}
+
+type Json = Record<string, unknown>;
+
+const isObject = (value: unknown): value is Json => typeof value === "object" && value !== null;
+const keyOf = (owner: Json, name: string) => Object.keys(owner).find((key) => key.toLowerCase() === name.toLowerCase());
+const at = (owner: unknown, name: string) => (isObject(owner) ? owner[keyOf(owner, name) ?? name] : undefined);
+
+/** Hides the secrets of a body that only its URL or its template shows to be secrets. `maskSecrets` finds the rest. */
+export function withoutDeclaredSecrets(request: ExactRequest): ExactRequest {
+  const json: unknown = JSON.parse(request.body ?? "null");
+  const properties = at(json, "properties");
+  const [declared, given] = [at(at(properties, "template"), "parameters"), at(properties, "parameters")];
+  const holders = Object.entries(isObject(given) ? given : {})
+    .filter(([name]) => /^secure/i.test(String(at(at(declared, name), "type"))))
+    .map(([, parameter]) => parameter);
+  if (/\/(secrets|variables|namedValues|sharedKey)(\/[^/?]+)?\?/i.test(request.url)) holders.push(properties, json);
+
+  const secrets = holders.filter(isObject).filter((holder) => keyOf(holder, "value"));
+  for (const holder of secrets) holder[keyOf(holder, "value") ?? "value"] = mask;
+  return secrets.length > 0 ? { ...request, body: JSON.stringify(json) } : request;
+}

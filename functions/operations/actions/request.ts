@@ -1,0 +1,54 @@
+import { jsonOrNothing } from "../../azure/errors";
+import { digestOf } from "../../governance/digest";
+import { canonicalOf, judgeOrRefuse } from "../../governance/operation/raw-request";
+import { sameText } from "../../governance/resource-id";
+import { maskSecrets } from "../../governance/secrets";
+import { lookAt, surveyTarget } from "../requests/survey";
+import type { Action } from "./action";
+
+/** An operation is one table row, and a model reads its result. */
+const maxAnswerLength = 16_000;
+
+export const requestAction: Action = {
+  async inspect(azure, { request: exact, circumstances = { shutdownScopes: [], ownPrincipals: [] } }) {
+    const request = canonicalOf(exact);
+    const { currentUrl, target } = judgeOrRefuse(request, circumstances);
+    const current = currentUrl
+      ? await lookAt(azure.fetch({ service: exact.service, url: currentUrl }).then(({ body }) => objectIn(body)))
+      : undefined;
+    const judge = (shutdownScopes: readonly string[]) =>
+      judgeOrRefuse(request, { ...circumstances, shutdownScopes, current });
+    const judged = judge(circumstances.shutdownScopes);
+
+    const isTarget = currentUrl !== undefined && sameText(decodeURIComponent(currentUrl.split("?")[0] ?? ""), target);
+    const { isMissing, memberIds, ...facts } = await surveyTarget(azure, judged, isTarget ? current : undefined);
+    const { effect, rule, summary, reversible, references, changes, tagsAfter } = judged;
+    const isForNothing = isMissing && request.method !== "PUT";
+    const consequence = `${judged.consequence}${isForNothing ? " Azure does not find its target at present." : ""}`;
+    const deleted = request.method === "DELETE" && sameText(request.path, target) ? memberIds : undefined;
+    const digest = digestOf({ summary, changes, isMissing, deleted });
+    const shutdown = effect === "write" && judge([]).effect !== "write";
+    const verdict = { effect, rule, summary, consequence, reversible, references, changes, shutdown, digest };
+    return { ...facts, tagsAfter, verdict };
+  },
+
+  preview({ request }, { verdict }) {
+    if (!verdict) throw new Error(`${request.method} ${request.url} has not been judged.`);
+    const { summary, consequence, changes } = verdict;
+    return { summary, consequence, changes };
+  },
+
+  async observe(azure, { request: { service, method, url } }, _attempt, answer) {
+    const text = answer ?? (method === "PUT" || method === "PATCH" ? (await azure.fetch({ service, url })).body : "");
+    if (text.length > maxAnswerLength) return { answer: "Azure's answer is too large to keep. Read the resource." };
+    return { answer: maskSecrets(jsonOrNothing(text)) };
+  },
+
+  unobserved: () => ({}),
+  whatToCheck: "the target",
+};
+
+function objectIn(body: string): object | "unreadable" {
+  const json = jsonOrNothing(body);
+  return typeof json === "object" && json !== null ? json : "unreadable";
+}

@@ -1,0 +1,83 @@
+// A change from `az` is sent by the very call that asks for it, so that `az` sees Azure's own answer.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Reply } from "../../azure/reply";
+import { answerOf } from "../../contract/answer";
+import { hasEnded } from "../../contract/operation";
+import { Problem } from "../../contract/problem";
+import { logFault } from "../../faults";
+import type { Grant } from "../../governance/decide";
+import { currentStep, isWaitingForRerun, type Operation, type Step } from "../../governance/operation/record";
+import type { Call } from "../call";
+import { sendOnce } from "../execution/send-once";
+import { inSeconds, orProblem } from "../execution/work";
+import type { RawChange } from "./admit";
+import type { Relayed } from "./relay";
+import { operationOfRun, unlessLapsed, wasSent } from "./runs";
+import { problemOfStanding } from "./standing";
+
+interface Run {
+  clientRequestId?: string;
+  relay(reply: Reply): Promise<Relayed>;
+}
+
+/** Throttling and passing faults are waited out for this long, and then the caller is told. */
+const patienceSeconds = 8;
+/** A sender stores Azure's answer just after what it proves. */
+const answerDelaySeconds = 3;
+const pollMs = 100;
+
+export async function runChange(call: Call, grant: Grant, admitted: RawChange, run: Run): Promise<Relayed> {
+  const { services } = call;
+  let operation = await operationOfRun(call, grant, admitted, run.clientRequestId);
+  call.note({ operationId: operation.id, effect: operation.effect });
+  const giveUpAt = inSeconds(patienceSeconds);
+
+  for (;;) {
+    const step = currentStep(operation);
+    if (step?.progress.phase === "waiting" && isWaitingForRerun(operation)) {
+      const { until = inSeconds(0) } = step.progress.deferral ?? {};
+      if (step.progress.deferral && until > giveUpAt) break;
+      await sleep(Math.max(0, Date.parse(until) - Date.now()));
+      const sent = await send(call, operation, step, run);
+      if (sent.relayed) return sent.relayed;
+      operation = await unlessLapsed(services, sent.operation);
+      if (sent.isInDoubt) break;
+      continue;
+    }
+    // Another run has sent it, or is sending it.
+    const kept = wasSent(operation) ? await services.operations.getAnswer(operation.id) : undefined;
+    if (kept) return kept.data as Relayed;
+    if (!mayStillBeAnswered(operation)) break;
+    await sleep(pollMs);
+    operation = (await services.operations.get(operation.id)) ?? operation;
+  }
+  // Its answer was lost, and Azure's activity log has since shown that it worked.
+  if (operation.state === "succeeded")
+    return { status: 200, headers: { "content-type": "application/json" }, body: '{"status":"Succeeded"}' };
+  throw problemOfStanding(services.settings, operation);
+}
+
+async function send({ services, workflows, id }: Call, stored: Operation, step: Step, run: Run) {
+  const { operation, reply } = await sendOnce({ services, operation: stored, step });
+  const progress = currentStep(operation)?.progress;
+  const isAzuresWord = reply && reply.status < 500 && reply.status !== 408 && !isWaitingForRerun(operation);
+  const relayed = isAzuresWord ? await orProblem(run.relay(reply)) : undefined;
+  const woken = workflows.wake(operation.id);
+  if (!relayed || relayed instanceof Problem) {
+    await woken;
+    return { operation, isInDoubt: progress?.phase === "following" && progress.doubt !== undefined };
+  }
+  // A client takes Retry-After on a failure as leave to send the request again.
+  if (relayed.status >= 400) delete relayed.headers["retry-after"];
+  const kept = services.operations.saveAnswer(operation.id, answerOf(relayed)).catch((error) => logFault(id, error));
+  await Promise.all([kept, woken]);
+  return { operation, relayed };
+}
+
+function mayStillBeAnswered(operation: Operation): boolean {
+  const progress = hasEnded(operation.state) ? undefined : currentStep(operation)?.progress;
+  if (progress?.phase === "claimed") return progress.attempt.sendBy > inSeconds(-answerDelaySeconds);
+  if (!wasSent(operation) || operation.state === "stale" || (progress?.phase === "following" && progress.doubt))
+    return false;
+  return (operation.timeline.at(-1)?.at ?? "") > inSeconds(-answerDelaySeconds);
+}

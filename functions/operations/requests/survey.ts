@@ -1,0 +1,69 @@
+// What approval rules need to know of a raw request's target, which may not exist yet or be one that can be read.
+import type { Azure } from "../../azure/client";
+import { incarnationOf } from "../../azure/incarnation";
+import { readResource, resourceSchema } from "../../azure/resource";
+import { Problem } from "../../contract/problem";
+import type { Member } from "../../governance/approval-rules";
+import type { TargetFacts } from "../../governance/operation/record";
+import type { Circumstances, Judged } from "../../governance/requests";
+import { foldCase, parseResourceId } from "../../governance/resource-id";
+import { parentTagsOf } from "../actions/parent-tags";
+import { orProblem } from "../execution/work";
+import { contentsOf } from "../impact/contents";
+
+const maxReferencesRead = 20;
+
+type Survey = TargetFacts & { isMissing?: boolean; memberIds?: string[] };
+
+/** Null for what is not there. A fault that may pass is thrown, since it must not decide what a request is. */
+export async function lookAt<Seen>(reading: Promise<Seen>): Promise<Seen | null | "unreadable"> {
+  const seen = await orProblem(reading);
+  if (!(seen instanceof Problem)) return seen;
+  if (seen.code === "AZURE_NOT_FOUND") return null;
+  if (seen.status >= 429) throw seen;
+  return "unreadable";
+}
+
+/** `current` is the target itself, if that has been read already. */
+export async function surveyTarget(azure: Azure, judged: Judged, current: Circumstances["current"]): Promise<Survey> {
+  if (judged.type.startsWith("Microsoft.Graph/")) return { tags: {} };
+  const changed = judged.references.filter(({ access }) => access === "change");
+  const [own, others] = await Promise.all([
+    survey(azure, judged.target, current),
+    changed.length > maxReferencesRead ? undefined : Promise.all(changed.map(({ id }) => membersAt(azure, id))),
+  ]);
+  // A rule for role assignments, or for a resource that the body moves or joins, applies as if the target held them.
+  const parts = [own.contents ?? [], [{ type: judged.type, tags: own.tags }], ...(others ?? ["unknown" as const])];
+  return { ...own, contents: parts.includes("unknown") ? "unknown" : parts.flatMap((part) => part as Member[]) };
+}
+
+async function membersAt(azure: Azure, id: string): Promise<Member[] | "unknown"> {
+  const { tags, parentTags = {}, tagsUnreadable, contents = [] } = await survey(azure, id, undefined);
+  if (tagsUnreadable || contents === "unknown") return "unknown";
+  const { type } = parseResourceId(id);
+  return [{ type, tags }, { type, tags: parentTags }, ...contents];
+}
+
+async function survey(azure: Azure, id: string, current: Circumstances["current"]): Promise<Survey> {
+  if (id === "/") return { tags: {}, contents: "unknown" };
+  const target = parseResourceId(id);
+  const known = current === null ? null : resourceSchema.safeParse(current).data;
+  const [resource, parent] = await Promise.all([
+    known === undefined ? lookAt(readResource(azure, target)) : known,
+    lookAt(parentTagsOf(azure, target)),
+  ]);
+  const above = parent === "unreadable" ? { tagsUnreadable: true } : { parentTags: parent ?? undefined };
+  if (resource === null) return { ...above, tags: {}, isMissing: true };
+
+  const contents = await contentsOf(azure, target);
+  if (resource === "unreadable") return { ...above, tags: {}, tagsUnreadable: true, contents };
+  const incarnation = await lookAt(incarnationOf(azure, target, resource));
+  return {
+    ...above,
+    incarnation: incarnation === "unreadable" ? undefined : (incarnation ?? undefined),
+    location: resource.location ?? undefined,
+    tags: resource.tags ?? {},
+    contents,
+    memberIds: Array.isArray(contents) ? contents.map((member) => foldCase(member.id)).sort() : undefined,
+  };
+}

@@ -1,0 +1,100 @@
+// A request from `az` or an SDK, which must be answered as Azure would answer it.
+import { Problem } from "../../contract/problem";
+import { type Grant, permit } from "../../governance/decide";
+import { tenureOf } from "../../governance/operation/hashes";
+import type { Call } from "../call";
+import { admitRequest, type RawChange, type RawRead } from "./admit";
+import { sendRead } from "./read";
+import { type Relayed, relay } from "./relay";
+import { runChange } from "./run-change";
+import { signedInGrant, wireAction } from "./wire-tokens";
+
+export interface WireRequest {
+  service: "arm" | "graph";
+  method: string;
+  /** Path and query, below the service's prefix. */
+  url: string;
+  bytes: ArrayBuffer;
+  header(name: string): string | undefined;
+  connection?: string;
+  /** Countersign's own, for the links in the answer. */
+  origin: string;
+}
+
+/** What a paging or polling URL holds, sealed to one agent. */
+type Link = RawRead & { connection: string };
+
+const linkPath = "/countersign/link";
+const bindingOf = ({ agent }: Pick<Grant, "agent">) => ["link", tenureOf(agent)];
+
+export async function answerOverWire(call: Call, wire: WireRequest): Promise<Relayed> {
+  const { service, method, header } = wire;
+  const [path = "", query] = wire.url.split(/\?(.*)/s);
+  const isLink = path === linkPath;
+  const url = service === "graph" ? `/graph${wire.url}` : wire.url;
+  // The client names its command and its request itself.
+  const said = { command: header("commandname")?.slice(0, 100), clientRequestId: clientRequestIdOf(wire) };
+  const note = (asked: string) => call.note({ data: { method, url: asked.slice(0, 2000), ...said } });
+  call.note({ action: wireAction });
+  note(isLink ? path : url);
+  const grant = await signedInGrant(call, wire.connection);
+
+  if (isLink) {
+    const link = await openLink(call, grant, new URLSearchParams(query).get("token") ?? "");
+    note(link.request.url);
+    call.note({ effect: "read", target: link.intent.target });
+    permit(grant, link.intent);
+    const request = method === "GET" ? { ...link.request, method: "GET" as const, body: undefined } : link.request;
+    return read(call, grant, wire, { ...link, request });
+  }
+  const admitted = admitRequest(call, grant, { method, url, body: textOf(wire.bytes), header });
+  return "change" in admitted ? change(call, grant, wire, admitted) : read(call, grant, wire, admitted);
+}
+
+async function read(call: Call, grant: Grant, wire: WireRequest, admitted: RawRead): Promise<Relayed> {
+  const azure = call.services.connections.open(grant.connection);
+  const relink = (next: RawRead) => sealLink(call, grant, wire, next);
+  // A read changes nothing, so it is on its way while its record is written. No answer leaves without the record.
+  const [relayed] = await Promise.all([
+    sendRead(admitted, { azure, scopes: grant.agent.scopes, relink, relaysErrors: true }),
+    call.record(),
+  ]);
+  return relayed;
+}
+
+function change(call: Call, grant: Grant, wire: WireRequest, admitted: RawChange): Promise<Relayed> {
+  const { service } = wire;
+  const azure = call.services.connections.open(grant.connection);
+  const target = admitted.change.resourceId;
+  const intent = { ...admitted.intent, effect: "read" as const, target, directory: service === "graph" };
+  const relink = (_: string, url: string) => sealLink(call, grant, wire, { request: { service, url }, intent });
+  return runChange(call, grant, admitted, {
+    clientRequestId: clientRequestIdOf(wire),
+    relay: (reply) => relay(reply, { azure, service, relink }),
+  });
+}
+
+const clientRequestIdOf = ({ header }: WireRequest) =>
+  (header("x-ms-client-request-id") ?? header("client-request-id"))?.slice(0, 200);
+
+async function sealLink(call: Call, grant: Grant, { origin }: WireRequest, next: RawRead): Promise<string> {
+  const link: Link = { ...next, connection: grant.connection.id };
+  return `${origin}/${next.request.service}${linkPath}?token=${await call.services.cursors.seal(bindingOf(grant), link)}`;
+}
+
+/** Another agent's link looks exactly like one that was never given. */
+async function openLink(call: Call, grant: Grant, token: string): Promise<Link> {
+  const link = await call.services.cursors.open<Link>(bindingOf(grant), token).catch((error) => {
+    if (!(error instanceof Problem) || error.code !== "INVALID_CURSOR") throw error;
+  });
+  if (link?.connection === grant.connection.id) return link;
+  throw new Problem("NOT_FOUND", "There is no such page or operation.", "Use a link as it was given to this agent.");
+}
+
+function textOf(bytes: ArrayBuffer): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Problem("INVALID_JSON", "The body is not valid UTF-8 text.", "Send one JSON object, encoded as UTF-8.");
+  }
+}

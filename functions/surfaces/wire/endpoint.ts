@@ -1,0 +1,46 @@
+// Countersign as a cloud: Resource Manager at /arm, Microsoft Graph at /graph, and sign-in at /adfs.
+import { randomUUID } from "node:crypto";
+import type { HttpRequest, HttpResponseInit } from "@azure/functions";
+import { Problem } from "../../contract/problem";
+import type { Entry } from "../../operations/call";
+import { answerOverWire, type WireRequest } from "../../operations/requests/wire";
+import { handleWireCall } from "../../operations/requests/wire-tokens";
+import { guards, jsonReply } from "../http/replies";
+import { errorReply } from "./errors";
+import { cloudMetadata, openIdConfiguration, tokenReply } from "./sign-in";
+
+export const isWirePath = (path: string) => /^\/(arm|graph|adfs|metadata)(\/|$)/i.test(path);
+
+export async function handleWire(entry: Entry, request: HttpRequest, url: URL): Promise<HttpResponseInit> {
+  const origin = entry.services.settings.COUNTERSIGN_WIRE_URL ?? url.origin;
+  const route = `${request.method} ${url.pathname}`;
+  if (/^GET (\/arm)?\/+metadata\/endpoints\/?$/i.test(route)) return jsonReply(cloudMetadata(origin));
+  // Clients put a tenant, or a version, after the authority.
+  if (/^GET \/adfs\/(.*\/)?\.well-known\/openid-configuration$/i.test(route))
+    return jsonReply(openIdConfiguration(origin));
+  if (/^POST \/adfs\/(.*\/)?oauth2\/(v2\.0\/)?token\/?$/i.test(route)) return tokenReply(entry, request);
+
+  const [, prefix, path] = /^\/(arm|graph)(.*)$/i.exec(url.pathname) ?? [];
+  const isGraph = prefix?.toLowerCase() === "graph";
+  const asked = { isGraph, isRead: ["GET", "HEAD"].includes(request.method) };
+  if (!prefix) {
+    const hint = "Agents sign in with their key as a client secret. `countersign az-setup` does that for az.";
+    return errorReply(new Problem("NOT_FOUND", `There is no route ${route.slice(0, 200)}.`, hint), randomUUID(), asked);
+  }
+
+  const outcome = await handleWireCall(entry, async (call, connection) => {
+    const wireRequest: WireRequest = {
+      service: isGraph ? "graph" : "arm",
+      method: request.method,
+      url: (path || "/") + url.search,
+      bytes: await request.arrayBuffer(),
+      header: (name) => request.headers.get(name) ?? undefined,
+      connection,
+      origin,
+    };
+    return answerOverWire(call, wireRequest);
+  });
+  if ("problem" in outcome) return errorReply(outcome.problem, outcome.callId, asked);
+  const { status, headers, body } = outcome.result;
+  return { status, headers: { ...headers, ...guards, "x-request-id": outcome.callId }, body: body || undefined };
+}
