@@ -12,7 +12,7 @@ const handleHttp = createHttpHandler(services);
 // One catch-all, since the host tries routes in no dependable order. Callers are authenticated inside it.
 app.http("api", {
   route: "{*path}",
-  methods: ["GET", "POST", "PUT", "PATCH", "DELETE"],
+  methods: ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
   authLevel: "anonymous",
   extraInputs: [df.input.durableClient()],
   handler: (request, context) => handleHttp(request, workflowsOf(context)),

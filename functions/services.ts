@@ -12,6 +12,7 @@ import { KeyStore } from "./store/keys";
 import { NotificationStore } from "./store/notifications";
 import { OperationIndex } from "./store/operation-index";
 import { OperationStore } from "./store/operations";
+import { RequestRuns } from "./store/request-runs";
 import { Storage } from "./store/storage";
 import { SweepFiles } from "./store/sweep-files";
 import { SweepLedgers } from "./store/sweep-ledgers";
@@ -38,6 +39,7 @@ export function createServices(settings: Settings) {
     index,
     callRates: new CallRates(),
     openLimits: new OpenLimits(index),
+    requestRuns: new RequestRuns(storage),
     ledgers: new SweepLedgers(sweepFiles),
     sweepFiles,
     cursors: new Cursors(storage),

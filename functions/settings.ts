@@ -26,6 +26,7 @@ export const settingsSchema = z.object({
   COUNTERSIGN_IDENTITY_CLIENT_ID: guid.optional(),
   COUNTERSIGN_KEY_VAULT_URL: url.optional(),
   COUNTERSIGN_PORTAL_URL: url,
+  COUNTERSIGN_WIRE_URL: url.transform((text) => new URL(text).origin).optional(),
   COUNTERSIGN_SIGN_IN_URL: url,
   COUNTERSIGN_TENANT_ID: guid,
   COUNTERSIGN_API_CLIENT_ID: guid,

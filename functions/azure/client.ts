@@ -104,9 +104,9 @@ export class Azure {
   }
 
   /** The path and query of a link that Resource Manager gave, provided that it leads back to Resource Manager. */
-  localUrl(link: string): string {
+  localUrl(link: string, service: Service = "arm"): string {
     const url = URL.canParse(link) ? new URL(link) : undefined;
-    if (url?.origin !== this.channel.cloud.arm.origin)
+    if (url?.origin !== this.channel.cloud[service].origin)
       throw malformed("it links to a host other than Resource Manager");
     return url.pathname + url.search;
   }

@@ -2,6 +2,7 @@ import { isInteger, parse as parseLosslessly } from "lossless-json";
 import { z } from "zod";
 import { type Answer, answerOf, type Gap } from "../contract/answer";
 import { parseResourceId, pathOf, type ResourceId, sameText } from "../governance/resource-id";
+import { isSecretName, mask } from "../governance/secrets";
 import { type Azure, withQuery } from "./client";
 import { azureErrorOf, describe } from "./errors";
 import { cachedMetadata } from "./metadata-cache";
@@ -46,7 +47,7 @@ async function queryPathOf(azure: Azure, target: ResourceId): Promise<string> {
 /** A `long` can be larger than a JavaScript number holds exactly; such a one is given as text. */
 const parseNumber = (text: string) => (isInteger(text) && !Number.isSafeInteger(Number(text)) ? text : Number(text));
 
-const parseKeepingLongs = (text: string) =>
+export const parseKeepingLongs = (text: string) =>
   /[^\d.]\d{16}/.test(text) ? parseLosslessly(text, null, parseNumber) : JSON.parse(text);
 
 /** Azure would send 100 MB, which takes seconds to parse and mask, and holds up every other caller meanwhile. */
@@ -93,4 +94,14 @@ function permissionGaps({ resources, dataSources }: z.output<typeof permissionsS
   return [
     { code: "VISIBILITY_LIMITED", detail, hint: "Ask an administrator to give the connection the Reader role there." },
   ];
+}
+
+/** Cells are apart from their column's name, so the masking of answers by name cannot see them. */
+export function withSecretColumnsMasked(table: LogTable): LogTable {
+  const secret = table.columns.map(({ name }) => isSecretName(name));
+  if (!secret.includes(true)) return table;
+  const rows = table.rows.map((row) =>
+    row.map((cell, index) => (secret[index] && cell && typeof cell === "string" ? mask : cell)),
+  );
+  return { ...table, rows };
 }

@@ -30,6 +30,8 @@ export const actionsByTool: Record<string, ToolActions> = {
   get_patch_status: reading(anyResource),
   find_orphaned_rbac: reading("Microsoft.Authorization/roleAssignments/read"),
   summarize_health: reading(anyResource),
+  // Its changes need whichever roles an administrator chooses to give the connection.
+  azure_request: reading(anyResource),
   azure_tag_resource: {
     reads: [anyResource],
     writes: ["Microsoft.Resources/tags/write"],

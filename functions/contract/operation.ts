@@ -18,9 +18,11 @@ export const tagsSchema = z.record(z.string(), z.string());
 export type Tags = z.infer<typeof tagsSchema>;
 
 const exactRequestSchema = z.object({
+  service: z.literal("graph").optional().describe("Set when it goes to Microsoft Graph instead"),
   method: z.enum(["POST", "PATCH", "PUT", "DELETE"]),
   url: z.string().describe("Path and query, relative to the connection's Resource Manager endpoint"),
   body: z.string().optional().describe("The JSON text that is sent"),
+  headers: z.record(z.string(), z.string()).optional().describe("If-Match and If-None-Match"),
 });
 export type ExactRequest = z.infer<typeof exactRequestSchema>;
 
@@ -147,6 +149,8 @@ export interface ChangeResult {
   after?: Tags;
   /** The target's state after a restart, or null when it could not be read. */
   observedState?: string | null;
+  /** What Azure answered to a raw request, masked. */
+  answer?: unknown;
   clientRequestId: string;
   correlationId?: string;
 }

@@ -3,7 +3,11 @@ import { Problem } from "../contract/problem";
 import { escapedRules, matchingRules, type Subject, strictestTerms } from "./approval-rules";
 import type { Agent, ApprovalRule, Connection } from "./configuration";
 import { changeFrozen, describeFreeze, frozenAt } from "./freezes";
+import type { Reference } from "./requests/types";
 import { coveredBy, overlaps } from "./scopes";
+
+/** The `az` endpoint goes by this name too, in grants and approval rules. */
+export const requestTool = "azure_request";
 
 /** Everything that an administrator has said about one agent on one connection. */
 export interface Grant {
@@ -26,6 +30,12 @@ export interface Intent {
   /** The answer is a list that gets filtered, so it is enough for the grant to reach part of the target. */
   filtered?: boolean;
   subject?: Subject;
+  /** What a raw request names besides its target. */
+  references?: Reference[];
+  /** It goes to Microsoft Graph, which has a grant of its own and no scopes. */
+  directory?: boolean;
+  /** It is a write only while its target is in a shutdown scope. */
+  shutdown?: boolean;
 }
 
 export type Permission = { effect: Effect; rules: ApprovalRule[] } & (
@@ -40,13 +50,15 @@ export function decide(grant: Grant, intent: Intent): Verdict {
   const { target, subject } = intent;
   const { left = [], entered = [] } = target && subject ? escapedRules(approvalRules, target, subject) : {};
   const escaped = [...left, ...entered];
-  const effect = escaped.length > 0 ? "destructive" : intent.effect;
+  const isOutage = intent.shutdown && !coveredBy(grant.shutdownScopes)(target ?? "/");
+  const effect = escaped.length > 0 || isOutage ? "destructive" : intent.effect;
 
   const problem =
     refusalOfPause(agent, effect !== "read" && grant.changesPaused) ??
     refusalOfTool(agent, intent.tool) ??
     refusalOfEffect(grant, effect) ??
-    refusalOfTarget(grant, intent);
+    (intent.directory ? refusalOfDirectory(agent) : refusalOfTarget(grant, intent)) ??
+    refusalOfReferences(grant, intent);
   if (problem) return { verdict: "refuse", problem };
   if (effect === "read") return { verdict: "allow", effect, rules: [] };
 
@@ -93,6 +105,10 @@ export function refusalOfPause(
 
 /** The only part of the decision that applies to a tool that uses no connection. */
 export function refusalOfTool(agent: Agent, tool: string): Problem | undefined {
+  if (tool === requestTool && !agent.wire) {
+    const detail = `Agent '${agent.id}' may not use az or ${tool}.`;
+    return new Problem("TOOL_DENIED", detail, "Ask an administrator to give the agent the wire grant.");
+  }
   if (!agent.excludedTools.includes(tool)) return undefined;
   return new Problem(
     "TOOL_DENIED",
@@ -130,6 +146,17 @@ function refusalOfEffect({ agent, connection }: Grant, effect: Effect): Problem 
     );
   }
   return undefined;
+}
+
+function refusalOfDirectory({ id, graphReads }: Agent): Problem | undefined {
+  const hint = "Ask an administrator to give the agent the graphReads grant.";
+  return graphReads ? undefined : new Problem("SCOPE_DENIED", `Agent '${id}' may not use Microsoft Graph.`, hint);
+}
+
+function refusalOfReferences(grant: Grant, { tool, effect, references = [] }: Intent): Problem | undefined {
+  return references
+    .map(({ id, access }) => refusalOfTarget(grant, { tool, target: id, effect: access === "read" ? "read" : effect }))
+    .find(Boolean);
 }
 
 function refusalOfTarget({ agent, ownScopes }: Grant, { target, filtered, effect }: Intent): Problem | undefined {

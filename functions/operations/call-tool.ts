@@ -56,7 +56,7 @@ export async function callTool(
   throw new Problem(
     "AZURE_TIMEOUT",
     "Azure is slow to say what the target is.",
-    tool.kind === "change"
+    "idempotencyKey" in args
       ? "The request may still go ahead. Repeat the call with the same idempotencyKey to get its operation."
       : "Try again, giving the subscription's GUID in place of its name.",
   );
@@ -74,6 +74,8 @@ async function read(
   options: { input: unknown; respondAsync?: boolean; deadline?: number; maxBytes?: number },
 ): Promise<ToolReply> {
   const { input, respondAsync, deadline, maxBytes } = options;
+  const operation = await tool.submit?.(args, call);
+  if (operation) return { operation };
   const admitted = await admitRead(call, tool, args);
   if (respondAsync) return { operation: await submitRead(call, admitted, input) };
 

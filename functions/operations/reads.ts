@@ -46,7 +46,7 @@ export async function withPosition({ cursors }: Services, read: Read): Promise<R
 
 /** A cursor is good for one agent and one query, however the query is spelt. */
 function cursorBindingOf({ tool, grant, target, args }: Read): string {
-  const { cursor, limit, connection, subscriptionId, ...query } = args;
+  const { cursor, limit, connection, subscriptionId, idempotencyKey, ...query } = args;
   return foldCase(JSON.stringify([grant.agent.id, grant.connection.id, tool.name, target?.id, query]));
 }
 

@@ -25,7 +25,17 @@ export async function submitChange(call: Call, tool: ChangeTool, args: ChangeArg
   call.note({ connection: grant.connection.id, target: targets[0] });
   for (const target of targets) permit(grant, { ...intent, target });
 
-  const changes = tool.plan(args);
+  return submitChanges(call, grant, tool.plan(args), intent, args);
+}
+
+/** Makes an operation of changes whose targets are permitted, or finds the one that its idempotency key made. */
+export async function submitChanges(
+  call: Call,
+  grant: Grant,
+  changes: Change[],
+  intent: Pick<Operation, "tool" | "effect">,
+  args: ChangeArguments,
+): Promise<OperationView> {
   const id = operationIdOf(grant.agent, args.idempotencyKey);
   const fingerprint = fingerprintOf(grant.connection.id, changes);
   call.note({ operationId: id });
@@ -75,7 +85,7 @@ export async function createChange(
       ...request,
       effect,
       reason: request.reason ? maskText(request.reason) : undefined,
-      reach: changes.map(({ resourceId }) => resourceId),
+      reach: changes.filter(({ request }) => request.service !== "graph").map(({ resourceId }) => resourceId),
       requestHash: requestHashOf(grant.agent.id, grant.connection, requests),
       steps,
       approval,

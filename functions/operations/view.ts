@@ -2,9 +2,9 @@
 import { hasEnded, type OperationState, type OperationSummary, type OperationView } from "../contract/operation";
 import { frozenAt } from "../governance/freezes";
 import { approvalsGiven } from "../governance/operation/quorum";
+import { targetOfChange, withoutDeclaredSecrets } from "../governance/operation/raw-request";
 import { isWaitingForRerun, type Operation, type Step } from "../governance/operation/record";
 import { viewerOf } from "../governance/operation/viewer";
-import { parseResourceId } from "../governance/resource-id";
 import { maskSecrets } from "../governance/secrets";
 import type { Call } from "./call";
 import { impactViewOf } from "./impact/view";
@@ -19,8 +19,9 @@ const nextSteps: Partial<Record<OperationState, string>> = {
   expired: "Nothing was changed. If it is still needed, ask again with a new idempotencyKey.",
 };
 
-function targetOf({ resourceId, facts }: Step) {
-  const { id, name, type, subscriptionId, resourceGroup } = parseResourceId(resourceId);
+function targetOf(step: Step) {
+  const { facts } = step;
+  const { id, name, type, subscriptionId, resourceGroup } = targetOfChange(step);
   return {
     id,
     name,
@@ -67,7 +68,7 @@ export async function viewOf({ services, caller }: Call, stored: Operation): Pro
   const { connection, requestHash, approval, timeline, error, steps } = operation;
   const requests = steps.map((step) => ({
     action: step.action,
-    ...step.request,
+    ...withoutDeclaredSecrets(step.request),
     target: targetOf(step),
     preview: maskedPreviewOf(step),
   }));

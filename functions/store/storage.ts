@@ -4,7 +4,14 @@ import { ownIdentity } from "../azure/credentials";
 import { Problem } from "../contract/problem";
 import type { Settings } from "../settings";
 
-const tableNames = ["operations", "openOperations", "endedOperations", "agentKeys", "notifications"] as const;
+const tableNames = [
+  "operations",
+  "openOperations",
+  "endedOperations",
+  "agentKeys",
+  "notifications",
+  "requestRuns",
+] as const;
 const containerNames = ["audit", "configuration", "results", "sweeps"] as const;
 const deadlineMs = 10_000;
 

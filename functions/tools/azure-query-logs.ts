@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { type LogTable, logSourceOf, logTableSchema, queryLogs } from "../azure/logs";
+import { type LogTable, logSourceOf, logTableSchema, queryLogs, withSecretColumnsMasked } from "../azure/logs";
 import { answerOf, type Gap } from "../contract/answer";
 import { checkLogNames, checkLogQuery } from "../governance/log-query/guard";
-import { isSecretName, mask } from "../governance/secrets";
 import { connection, resourceId } from "./arguments";
 import { spanOf, timespanOfAWeek } from "./timespan";
 import { defineRead } from "./tool";
@@ -40,13 +39,3 @@ const rowLimitGap = ({ name, rows }: LogTable): Gap => ({
   detail: `Table '${name}' has ${rows.length} rows, which is over the limit.`,
   hint: "Raise limit or leave it out, or filter and summarize in the query.",
 });
-
-/** Cells are apart from their column's name, so the masking of answers by name cannot see them. */
-function withSecretColumnsMasked(table: LogTable): LogTable {
-  const secret = table.columns.map(({ name }) => isSecretName(name));
-  if (!secret.includes(true)) return table;
-  const rows = table.rows.map((row) =>
-    row.map((cell, index) => (secret[index] && cell && typeof cell === "string" ? mask : cell)),
-  );
-  return { ...table, rows };
-}

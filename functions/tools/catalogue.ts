@@ -6,6 +6,7 @@ import { azureListResourceGroups } from "./azure-list-resource-groups";
 import { azureListResources } from "./azure-list-resources";
 import { azureListSubscriptions } from "./azure-list-subscriptions";
 import { azureQueryLogs } from "./azure-query-logs";
+import { azureRequest } from "./azure-request";
 import { azureRestartResource } from "./azure-restart-resource";
 import { azureTagResource } from "./azure-tag-resource";
 import { cancelOperationTool } from "./cancel-operation";
@@ -33,6 +34,7 @@ const azureTools: Tool[] = [
   summarizeHealth,
   azureTagResource,
   azureRestartResource,
+  azureRequest,
 ];
 
 export const tools: Tool[] = [...azureTools, getOperationTool, cancelOperationTool, describeAccess(azureTools)];

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Azure } from "../azure/client";
 import type { Position } from "../azure/paging";
 import type { Answer } from "../contract/answer";
-import type { Effect } from "../contract/operation";
+import type { Effect, OperationView } from "../contract/operation";
 import type { Agent, Configuration } from "../governance/configuration";
 import type { Change } from "../governance/operation/record";
 import type { ResourceId } from "../governance/resource-id";
@@ -19,6 +19,7 @@ export interface ReadArguments {
   subscriptionId?: string;
   limit?: number;
   cursor?: string;
+  idempotencyKey?: string;
 }
 
 export interface ReadContext<Target = ResourceId | undefined> {
@@ -47,6 +48,8 @@ export interface ReadTool<
   output: Output;
   /** A list that is filtered to the agent's scopes. Otherwise they must cover the whole target. */
   filtered?: boolean;
+  /** For a tool whose arguments can also ask for a change: its operation, or undefined for a read. */
+  submit?(args: Args, call: Call): Promise<OperationView | undefined>;
   target(args: Args, resolveSubscription: ResolveSubscription): Target | Promise<Target>;
   /** For targets on which this read is more than a read. */
   effectOn?(target: ResourceId): Effect;

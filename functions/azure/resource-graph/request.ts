@@ -25,10 +25,15 @@ const answerSchema = z.object({
   $skipToken: z.string().nullish(),
 });
 
+export function pacerOf({ channel }: Azure): Pacer {
+  const pacer = pacers.get(channel) ?? new Pacer();
+  pacers.set(channel, pacer);
+  return pacer;
+}
+
 /** One request, sent when the connection's quota allows. */
 export async function sendQuery(azure: Azure, request: QueryRequest, priority: Priority) {
-  const pacer = pacers.get(azure.channel) ?? new Pacer();
-  pacers.set(azure.channel, pacer);
+  const pacer = pacerOf(azure);
   const body = JSON.stringify({ ...request, options: { ...request.options, resultFormat: "objectArray" } });
   const answer = await azure
     .read(answerSchema, { method: "POST", url, body, pace: (send) => pacer.run(priority, send) })

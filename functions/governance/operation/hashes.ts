@@ -10,8 +10,9 @@ export function requestHashOf(agentId: string, { id, tenantId, cloud }: Connecti
 
 /** Tells a repeat from another request, ignoring the differences in spelling that Azure ignores. */
 export function fingerprintOf(connectionId: string, changes: Change[]): string {
-  const meanings = changes.map(({ action, resourceId, tags = {} }) => ({
+  const meanings = changes.map(({ action, resourceId, tags = {}, request }) => ({
     action,
+    request: action === "request" ? request : undefined,
     target: foldCase(resourceId),
     tags: Object.fromEntries(Object.entries(tags).map(([name, value]) => [foldCase(name), value])),
   }));

@@ -14,6 +14,8 @@ import { hasEnded } from "../../contract/operation";
 import type { ProblemBody } from "../../contract/problem";
 import type { Subject } from "../approval-rules";
 import type { RequesterCredential } from "../requesters";
+import type { Circumstances } from "../requests";
+import type { RequestVerdict } from "./raw-request";
 
 /** One exact request, worked out from a tool's arguments alone. */
 export interface Change {
@@ -21,6 +23,8 @@ export interface Change {
   resourceId: string;
   request: ExactRequest;
   tags?: Tags;
+  /** What a raw request is judged by, besides its target. */
+  circumstances?: Omit<Circumstances, "current">;
 }
 
 /** What Azure said of a change's target at one moment. */
@@ -35,6 +39,7 @@ export interface TargetFacts {
   tagsUnreadable?: boolean;
   /** All the tags that it will have, for a change that can remove some. */
   tagsAfter?: Tags;
+  verdict?: RequestVerdict;
   /** For rules. It can be large, so it is never stored. */
   contents?: Subject["contents"];
 }

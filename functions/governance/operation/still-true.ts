@@ -4,21 +4,21 @@ import { Problem } from "../../contract/problem";
 import { type Subject, strictestTerms } from "../approval-rules";
 import { type Grant, type Intent, permit } from "../decide";
 import { changeFrozen, frozenAt } from "../freezes";
-import { parseResourceId } from "../resource-id";
 import { differingTags } from "../tags";
 import { requestHashOf } from "./hashes";
 import { approvalsGiven, glassIsBroken, shortfallOf } from "./quorum";
+import { rawIntentOf, targetOfChange } from "./raw-request";
 import type { Change, Operation, Step, TargetFacts } from "./record";
 
 export const askAgain =
   "Nothing was sent. If it is still needed, the agent must make a new request, with a new idempotencyKey.";
 
 export function intentOf(tool: Pick<Intent, "tool" | "effect">, change: Change, facts: TargetFacts): Intent {
-  const { type } = parseResourceId(change.resourceId);
+  const { type } = targetOfChange(change);
   const { parentTags, contents, tagsAfter } = facts;
   const tags = facts.tagsUnreadable ? undefined : facts.tags;
   const subject: Subject = { type, tags, parentTags, contents, newTags: change.tags, tagsAfter };
-  return { tool: tool.tool, effect: tool.effect, target: change.resourceId, subject };
+  return { tool: tool.tool, effect: tool.effect, target: change.resourceId, subject, ...rawIntentOf(change, facts) };
 }
 
 export function checkTargetUnchanged(operation: Operation, { facts: shown }: Step, now: TargetFacts): void {
@@ -42,6 +42,7 @@ function visibleChanges(shown: TargetFacts, now: TargetFacts): string[] {
   if (tags.length > 0) changes.push(`its tags differ in ${tags.join(", ")}`);
   if (differing(shown.parentTags, now.parentTags).length > 0)
     changes.push("the tags of the resource that it is part of differ");
+  if (shown.verdict?.digest !== now.verdict?.digest) changes.push("the request would now do something else to it");
   return changes;
 }
 

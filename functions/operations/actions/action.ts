@@ -2,7 +2,7 @@ import type { Azure } from "../../azure/client";
 import type { ChangeResult, Preview } from "../../contract/operation";
 import type { Attempt, Change, TargetFacts } from "../../governance/operation/record";
 
-export type Observation = Pick<ChangeResult, "before" | "after" | "observedState">;
+export type Observation = Pick<ChangeResult, "before" | "after" | "observedState" | "answer">;
 
 /** What is particular to one kind of change. Checking, claiming and sending are the same for all. */
 export interface Action {

@@ -31,7 +31,8 @@ export async function interpretAnswer(
 }
 
 async function interpretSuccess(work: Work, azure: Azure, attempt: Attempt, reply: Reply): Promise<WorkerEvent> {
-  const poll = pollOf(azure, reply);
+  // Microsoft Graph's Location names what was made.
+  const poll = work.step.request.service === "graph" ? undefined : pollOf(azure, reply);
   if (poll) return accepted(attempt, poll, retryAfterSeconds(reply));
   if (reply.status === 202) return inDoubt(work, attempt, "Azure accepted the request but gave no way to follow it.");
 

@@ -18,6 +18,7 @@ export async function activityLogVerdict(
   change: Change,
   attempt: Attempt,
 ): Promise<{ correlationId?: string; failure?: Problem } | undefined> {
+  if (change.resourceId === "/") return undefined;
   const list = activityList(parseResourceId(change.resourceId), {
     start: secondsAfter(attempt.claimedAt, -clockSkewSeconds),
   });

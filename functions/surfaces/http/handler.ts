@@ -9,6 +9,7 @@ import { callTool } from "../../operations/call-tool";
 import { bytesForModel, fitOperation } from "../../operations/fitting/fit";
 import type { Services } from "../../services";
 import { isMetadataPath, metadataOf } from "../mcp/resource-metadata";
+import { handleWire, isWirePath } from "../wire/endpoint";
 import { parseJsonBody } from "./json-body";
 import { describeApi } from "./openapi";
 import { fileReply, jsonReply, problemReply } from "./replies";
@@ -88,6 +89,7 @@ export function createHttpHandler(services: Services) {
     const entry = { services, workflows, authorization, route: `${request.method} ${url.pathname.slice(0, 200)}` };
     // The MCP library is loaded by the first request that needs it, so no other waits for it on a cold start.
     if (/^\/mcp\/?$/.test(url.pathname)) return (await import("../mcp/endpoint")).handleMcp(entry, request, url);
+    if (isWirePath(url.pathname)) return handleWire(entry, request, url);
     const outcome = await handleCall(entry, async (call) => dispatch(call, request, url));
     return "result" in outcome ? outcome.result : problemReply(outcome.problem, outcome.callId);
   };

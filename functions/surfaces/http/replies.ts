@@ -3,7 +3,7 @@ import { STATUS_CODES } from "node:http";
 import type { HttpResponseInit } from "@azure/functions";
 import type { Problem } from "../../contract/problem";
 
-const guards = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+export const guards = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
 export function jsonReply(body: unknown, status = 200, headers: Record<string, string> = {}): HttpResponseInit {
   return {

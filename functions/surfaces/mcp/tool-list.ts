@@ -31,7 +31,8 @@ const schemas = new Map(tools.map((tool) => [tool, portable(z.toJSONSchema(tool.
 function describe(tool: Tool, connections: string[], hasSeveral: boolean) {
   const { properties: { connection, ...properties } = {}, required = [] } = schemas.get(tool) ?? {};
   const mustChoose = connection !== undefined && hasSeveral;
-  const readOnlyHint = tool.kind === "read" || (tool.kind === "own" && !tool.changesOperation);
+  const mayChange = "submit" in tool;
+  const readOnlyHint = (tool.kind === "read" && !mayChange) || (tool.kind === "own" && !tool.changesOperation);
   return {
     name: tool.name,
     description: tool.description,
@@ -46,7 +47,7 @@ function describe(tool: Tool, connections: string[], hasSeveral: boolean) {
     },
     annotations: {
       readOnlyHint,
-      destructiveHint: tool.effect === "destructive",
+      destructiveHint: tool.effect === "destructive" || mayChange,
       idempotentHint: !readOnlyHint || undefined,
     },
   } as McpTool;
@@ -59,7 +60,8 @@ export function listTools(grants: Grant[], { taskSupport }: { taskSupport: boole
       .filter((grant) => decide(grant, { tool: tool.name, effect: tool.effect }).verdict !== "refuse")
       .map(({ connection }) => connection.id);
     if (connections.length === 0) return [];
-    const execution = taskSupport && tool.kind === "change" ? { taskSupport: "optional" } : undefined;
+    const execution =
+      taskSupport && (tool.kind === "change" || "submit" in tool) ? { taskSupport: "optional" } : undefined;
     return [{ ...describe(tool, connections, grants.length > 1), execution }];
   });
   // The library takes an undefined keyword for a value that is not JSON.
