@@ -1,25 +1,31 @@
-import { returnsSecrets } from "../secrets";
-import { readArmPath } from "./arm-path";
-import type { CanonicalRequest, Circumstances, Judged, Judgement } from "./types";
+import { Problem } from "../../contract/problem";
+import { mask } from "../secrets";
+import { judgeArm } from "./arm";
+import { judgeGraph } from "./graph";
+import type { CanonicalRequest, Circumstances, Judgement } from "./types";
+import { refused } from "./verdicts";
 
 /** The effect of a request. Whatever is not known to be harmless is destructive. */
-export function judgeRequest(request: CanonicalRequest, _circumstances: Circumstances): Judgement {
-  const path = request.service === "arm" ? readArmPath(request.path) : undefined;
-  const facts: Omit<Judged, "effect" | "rule"> = {
-    summary: `${request.method} ${request.path}`,
-    consequence: "Countersign does not know what this does.",
-    reversible: false,
-    target: path?.holder ?? "/",
-    type: path?.resource?.type ?? "Microsoft.Resources/tenants",
-    references: [],
-    changes: [],
-  };
-  if (path && (returnsSecrets(path.route) || /keys$/i.test(path.route))) {
-    return { ...facts, effect: "secret", rule: { id: "secret-type", why: "It returns credentials." } };
+export function judgeRequest(request: CanonicalRequest, circumstances: Circumstances): Judgement {
+  if (
+    /^(?:\/v1\.0|\/beta|\/subscriptions\/[^/]+(?:\/resourcegroups\/[^/]+)?)?\/(?:batch|bulk)\b|\/\$batch/i.test(
+      request.path,
+    )
+  ) {
+    return refused("batch", "INVALID_ARGUMENTS", "A batch hides the requests in it.", "Send each request by itself.");
   }
-  if (path && request.method === "GET") {
-    const confinement = { kind: path.word ? "rows" : "target" } as const;
-    return { ...facts, confinement, effect: "read", rule: { id: "get", why: "A GET changes nothing." } };
+  if (request.body?.includes(mask)) {
+    return refused(
+      "masked-value",
+      "INVALID_ARGUMENTS",
+      `The body holds ${mask}, which would overwrite the secret that it stands for.`,
+      "PATCH only the fields that should change. For tags, use `az tag update`.",
+    );
   }
-  return { ...facts, effect: "destructive", rule: { id: "unreviewed", why: "It is not on the reviewed list." } };
+  try {
+    return (request.service === "graph" ? judgeGraph : judgeArm)(request, circumstances);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { effect: "refused", rule: { id: "unreadable", why: error.message }, problem: error };
+  }
 }

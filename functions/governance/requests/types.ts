@@ -41,9 +41,9 @@ export interface Rule {
 export type Confinement =
   /** The grant must cover the whole target. */
   | { kind: "target" }
-  /** A subscription's or group's own record: it is enough for the grant to reach into it. */
+  /** A subscription's or group's own record, or a catalogue asked of one: it is enough for the grant to reach into it. */
   | { kind: "container" }
-  /** A list. If the grant reaches only part of the target, keep the rows of `value` whose `id` it reaches. */
+  /** A list. If the grant reaches only part of the target, keep the rows of `value` whose `id` it reaches, and no more. */
   | { kind: "rows" }
   /** Providers, locations, role definitions and the like, which say nothing of anybody's resources. */
   | { kind: "metadata" }

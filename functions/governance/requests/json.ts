@@ -1,0 +1,20 @@
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Follows names as Azure does, ignoring their letter case. */
+export function valueAt(value: unknown, ...names: string[]): unknown {
+  return names.reduce((owner, name) => {
+    const wanted = name.toLowerCase();
+    return isObject(owner) ? Object.entries(owner).find(([key]) => key.toLowerCase() === wanted)?.[1] : undefined;
+  }, value);
+}
+
+/** Every string in a value, names included. */
+export function stringsIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value === "string") found.push(value);
+  else if (Array.isArray(value)) for (const item of value) stringsIn(item, found);
+  else if (isObject(value)) for (const entry of Object.entries(value)) stringsIn(entry, found);
+  return found;
+}

@@ -1,0 +1,87 @@
+import { routeKey, words } from "./notation";
+import { computeWrites } from "./writes-compute";
+import { dataWrites } from "./writes-data";
+import { networkWrites } from "./writes-network";
+
+/**
+ * The fields that a write may touch, separated by spaces.
+ *
+ *     a.b      properties.a.b, set to anything or dropped     /a       a field beside `properties`
+ *     a[].b    in any item of a list                          a.*      a, and anything below it
+ *     a=x|y    set to one of these values                     a>0      set to a number above this
+ *     a^       raised, and never lowered                      +a       added, and never changed or dropped
+ */
+export interface Writable {
+  noun: string;
+  /** At any time. Tags always may be. */
+  set?: string;
+  /** Only on a new resource. Without this, creating one is not a write. */
+  create?: string;
+  /** Only once Azure has said that there is none yet: what is harmless on a new one and opens up an old one. */
+  fresh?: string;
+  /** A bare PUT over an existing one would wipe its rules, so it must be known to be new. */
+  mustBeAbsent?: true;
+  /** What Azure reports and ignores when it is sent back. */
+  readOnly?: string;
+}
+
+export const alwaysWritable = "/tags.* /location";
+export const alwaysCreatable = "/identity.type=None";
+export const alwaysReadOnly = `/id /name /type /etag /systemData.* /identity.principalId /identity.tenantId
+  /identity.userAssignedIdentities.?.principalId /identity.userAssignedIdentities.?.clientId
+  provisioningState resourceGuid creationTime creationDate createdAt createdDate timeCreated modifiedDate updatedAt
+  lastModifiedTime privateEndpointConnections.*`;
+
+const managementWrites: Record<string, Writable> = {
+  "Resources/resourceGroups": { noun: "resource group", create: "" },
+  "Insights/actionGroups": {
+    noun: "action group",
+    set: `groupShortName enabled=true +emailReceivers[].name +emailReceivers[].emailAddress
+      emailReceivers[].useCommonAlertSchema +smsReceivers[].name +smsReceivers[].countryCode +smsReceivers[].phoneNumber`,
+    create: "",
+    readOnly: "emailReceivers[].status smsReceivers[].status",
+  },
+  "Insights/activityLogAlerts": {
+    noun: "activity log alert",
+    set: "description enabled=true +scopes[] +actions.actionGroups[].actionGroupId",
+    create: "enabled condition.*",
+  },
+  "Insights/components": {
+    noun: "Application Insights resource",
+    set: "RetentionInDays^ DisableLocalAuth=true",
+    create: "/kind Application_Type Flow_Type Request_Source IngestionMode WorkspaceResourceId RetentionInDays",
+  },
+  "Insights/metricAlerts": {
+    noun: "metric alert",
+    set: `description severity enabled=true autoMitigate evaluationFrequency windowSize criteria.allOf[].threshold
+      +scopes[] +actions[].actionGroupId`,
+    create: "enabled criteria.* targetResourceType targetResourceRegion",
+    readOnly: "lastUpdatedTime isMigrated",
+  },
+  "Insights/scheduledQueryRules": { noun: "log alert", set: "description displayName severity enabled=true" },
+  "OperationalInsights/workspaces": {
+    noun: "Log Analytics workspace",
+    set: "retentionInDays^ features.disableLocalAuth=true",
+    create: `sku.name retentionInDays workspaceCapping.dailyQuotaGb publicNetworkAccessForIngestion=Disabled
+      publicNetworkAccessForQuery=Disabled features.enableLogAccessUsingOnlyResourcePermissions`,
+    readOnly: `customerId sku.lastSkuUpdate workspaceCapping.quotaNextResetTime workspaceCapping.dataIngestionStatus
+      privateLinkScopedResources.*`,
+  },
+};
+
+/** Types on which only the tags have been reviewed. */
+const taggable = `ApiManagement/service App/containerApps App/managedEnvironments AppConfiguration/configurationStores
+  Automation/automationAccounts Cache/redis Cdn/profiles CognitiveServices/accounts Compute/images Compute/snapshots
+  ContainerInstance/containerGroups DataFactory/factories DocumentDB/databaseAccounts EventGrid/topics Logic/workflows
+  ManagedIdentity/userAssignedIdentities Network/applicationGateways Network/azureFirewalls Network/bastionHosts
+  Network/loadBalancers Network/natGateways Network/privateEndpoints Network/routeTables
+  Network/virtualNetworkGateways RecoveryServices/vaults Search/searchServices Web/staticSites`;
+
+const writeList = new Map<string, Partial<Writable>>([
+  ...words(taggable).map((type) => [routeKey(type), {}] as const),
+  ...Object.entries({ ...managementWrites, ...computeWrites, ...dataWrites, ...networkWrites }).map(
+    ([type, entry]) => [routeKey(type), entry] as const,
+  ),
+]);
+
+export const writableOf = (type: string) => writeList.get(routeKey(type));

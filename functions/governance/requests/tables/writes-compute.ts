@@ -1,0 +1,83 @@
+import type { Writable } from "./write-list";
+
+const site: Omit<Writable, "noun"> = {
+  set: `httpsOnly=true clientAffinityEnabled siteConfig.alwaysOn=true siteConfig.http20Enabled
+    siteConfig.minTlsVersion=1.2|1.3 siteConfig.ftpsState=Disabled`,
+  create: `/kind serverFarmId reserved isXenon hyperV scmSiteAlsoStopped enabled=true publicNetworkAccess=Disabled
+    siteConfig.alwaysOn siteConfig.netFrameworkVersion siteConfig.localMySqlEnabled=false siteConfig.ftpsState=FtpsOnly`,
+  fresh: "httpsOnly=false",
+  readOnly: `state hostNames.* enabledHostNames.* defaultHostName repositorySiteName usageState availabilityState
+    lastModifiedTimeUtc outboundIpAddresses possibleOutboundIpAddresses resourceGroup isDefaultContainer
+    maxNumberOfWorkers trafficManagerHostNames.* slotSwapStatus.* targetSwapSlot suspendedTill inProgressOperationId sku`,
+};
+
+// Resizing a machine restarts it, and attaching a disk or an image of one's own hands over its data.
+export const computeWrites: Record<string, Writable> = {
+  "Compute/availabilitySets": {
+    noun: "availability set",
+    create: "/sku.name platformFaultDomainCount platformUpdateDomainCount",
+    readOnly: "statuses.*",
+  },
+  "Compute/disks": {
+    noun: "disk",
+    set: `diskSizeGB^ diskIOPSReadWrite^ diskMBpsReadWrite^ /sku.name tier burstingEnabled
+      networkAccessPolicy=DenyAll publicNetworkAccess=Disabled`,
+    create:
+      "/zones[] creationData.createOption=Empty diskSizeGB diskIOPSReadWrite diskMBpsReadWrite osType hyperVGeneration",
+    readOnly: "/managedBy /managedByExtended.* /sku.tier diskState diskSizeBytes uniqueId LastOwnershipUpdateTime",
+  },
+  "Compute/virtualMachines": {
+    noun: "virtual machine",
+    set: `licenseType diagnosticsProfile.bootDiagnostics.enabled=true +storageProfile.dataDisks[].lun
+      +storageProfile.dataDisks[].name +storageProfile.dataDisks[].createOption=Empty +storageProfile.dataDisks[].caching
+      +storageProfile.dataDisks[].diskSizeGB +storageProfile.dataDisks[].managedDisk.storageAccountType`,
+    create: `/zones[] hardwareProfile.vmSize availabilitySet.id priority evictionPolicy billingProfile.maxPrice
+      storageProfile.imageReference.publisher storageProfile.imageReference.offer storageProfile.imageReference.sku
+      storageProfile.imageReference.version storageProfile.osDisk.createOption=FromImage storageProfile.osDisk.name
+      storageProfile.osDisk.caching storageProfile.osDisk.osType storageProfile.osDisk.diskSizeGB
+      storageProfile.osDisk.deleteOption storageProfile.osDisk.managedDisk.storageAccountType
+      networkProfile.networkInterfaces[].id networkProfile.networkInterfaces[].primary
+      networkProfile.networkInterfaces[].deleteOption osProfile.computerName osProfile.adminUsername
+      osProfile.linuxConfiguration.disablePasswordAuthentication=true osProfile.linuxConfiguration.provisionVMAgent
+      osProfile.windowsConfiguration.provisionVMAgent osProfile.windowsConfiguration.enableAutomaticUpdates=true
+      securityProfile.securityType=TrustedLaunch securityProfile.uefiSettings.secureBootEnabled=true
+      securityProfile.uefiSettings.vTpmEnabled=true securityProfile.encryptionAtHost=true`,
+    fresh:
+      "osProfile.adminPassword osProfile.linuxConfiguration.ssh.* osProfile.linuxConfiguration.disablePasswordAuthentication",
+    readOnly: "/resources.* /managedBy vmId instanceView.* storageProfile.imageReference.exactVersion",
+  },
+  "Compute/virtualMachineScaleSets": { noun: "scale set", set: "/sku.capacity^", readOnly: "uniqueId" },
+  "ContainerRegistry/registries": {
+    noun: "container registry",
+    set: "/sku.name=Premium adminUserEnabled=false anonymousPullEnabled=false",
+    create:
+      "/sku.name zoneRedundancy dataEndpointEnabled publicNetworkAccess=Disabled networkRuleSet.defaultAction=Deny",
+    readOnly: "/sku.tier loginServer status.* dataEndpointHostNames.*",
+  },
+  "ContainerService/managedClusters": {
+    noun: "Kubernetes cluster",
+    set: "agentPoolProfiles[].count>0 agentPoolProfiles[].minCount>0 agentPoolProfiles[].maxCount>0",
+    readOnly: `/eTag fqdn privateFQDN azurePortalFQDN currentKubernetesVersion maxAgentPools powerState.* resourceUID
+      agentPoolProfiles[].provisioningState agentPoolProfiles[].currentOrchestratorVersion
+      agentPoolProfiles[].nodeImageVersion agentPoolProfiles[].eTag`,
+  },
+  "ContainerService/managedClusters/agentPools": {
+    noun: "node pool",
+    set: "count>0 minCount>0 maxCount>0 enableAutoScaling",
+    create: "vmSize osType osSKU osDiskSizeGB mode=User type maxPods availabilityZones[] enableNodePublicIP=false",
+    readOnly: "currentOrchestratorVersion nodeImageVersion eTag",
+  },
+  "Web/serverfarms": {
+    noun: "App Service plan",
+    set: `/sku.name /sku.tier /sku.size /sku.family /sku.capacity>0 perSiteScaling elasticScaleEnabled
+      maximumElasticWorkerCount>0`,
+    create: "/kind reserved isXenon hyperV zoneRedundant",
+    readOnly: "status subscription maximumNumberOfWorkers numberOfWorkers numberOfSites geoRegion resourceGroup",
+  },
+  "Web/sites": { noun: "web app", ...site },
+  "Web/sites/slots": { noun: "deployment slot", ...site },
+  "Web/sites/config": {
+    noun: "web app configuration",
+    set: "alwaysOn=true http20Enabled minTlsVersion=1.2|1.3 ftpsState=Disabled remoteDebuggingEnabled=false",
+  },
+};

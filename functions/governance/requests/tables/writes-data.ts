@@ -1,0 +1,95 @@
+import type { Writable } from "./write-list";
+
+const flexibleServer = {
+  set: "storage.storageSizeGB^ storage.autoGrow=Enabled backup.backupRetentionDays^ maintenanceWindow.*",
+  readOnly: "state fullyQualifiedDomainName minorVersion backup.earliestRestoreDate",
+};
+const namespace = {
+  set: "/sku.capacity^ disableLocalAuth=true minimumTlsVersion=1.2",
+  create: "/sku.name /sku.tier /sku.capacity zoneRedundant publicNetworkAccess=Disabled",
+  readOnly: "status serviceBusEndpoint metricId",
+};
+const entity = {
+  set: "maxSizeInMegabytes^",
+  create: `maxSizeInMegabytes defaultMessageTimeToLive enablePartitioning enableBatchedOperations
+    requiresDuplicateDetection requiresSession lockDuration maxDeliveryCount deadLetteringOnMessageExpiration`,
+  readOnly: "/location sizeInBytes messageCount subscriptionCount countDetails.* accessedAt",
+};
+
+// Closing a firewall is left out too: on a resource that is in use, it is an outage.
+export const dataWrites: Record<string, Writable> = {
+  "DBforMySQL/flexibleServers": { noun: "MySQL server", ...flexibleServer },
+  "DBforMySQL/flexibleServers/databases": { noun: "MySQL database", create: "charset collation" },
+  "DBforPostgreSQL/flexibleServers": { noun: "PostgreSQL server", ...flexibleServer },
+  "DBforPostgreSQL/flexibleServers/databases": { noun: "PostgreSQL database", create: "charset collation" },
+  "EventHub/namespaces": { noun: "Event Hubs namespace", ...namespace },
+  "EventHub/namespaces/eventhubs": {
+    noun: "event hub",
+    set: "messageRetentionInDays^",
+    create: "partitionCount messageRetentionInDays",
+    readOnly: "partitionIds.*",
+  },
+  "KeyVault/vaults": {
+    noun: "key vault",
+    set: `enableSoftDelete=true enablePurgeProtection=true enabledForDeployment=false enabledForDiskEncryption=false
+      enabledForTemplateDeployment=false`,
+    create: `tenantId sku.family sku.name enableRbacAuthorization=true softDeleteRetentionInDays createMode=default
+      publicNetworkAccess=Disabled networkAcls.defaultAction=Deny networkAcls.bypass`,
+    fresh: "networkAcls.defaultAction=Allow",
+    readOnly: "vaultUri hsmPoolResourceId",
+  },
+  "ServiceBus/namespaces": { noun: "Service Bus namespace", ...namespace },
+  "ServiceBus/namespaces/queues": { noun: "queue", ...entity },
+  "ServiceBus/namespaces/topics": { noun: "topic", ...entity },
+  "Sql/servers": {
+    noun: "SQL server",
+    set: "minimalTlsVersion=1.2|1.3",
+    create: "version administratorLogin publicNetworkAccess=Disabled restrictOutboundNetworkAccess=Enabled",
+    fresh: "administratorLoginPassword",
+    readOnly: "/kind state fullyQualifiedDomainName externalGovernanceStatus workspaceFeature",
+  },
+  "Sql/servers/databases": {
+    noun: "SQL database",
+    set: "/sku.name /sku.tier /sku.family /sku.capacity>0 maxSizeBytes^ minCapacity autoPauseDelay licenseType zoneRedundant=true",
+    create: `createMode=Default collation catalogCollation maxSizeBytes zoneRedundant readScale elasticPoolId
+      requestedBackupStorageRedundancy sampleName`,
+    readOnly: `/kind /managedBy status databaseId currentServiceObjectiveName requestedServiceObjectiveName currentSku.*
+      defaultSecondaryLocation earliestRestoreDate currentBackupStorageRedundancy maxLogSizeBytes isInfraEncryptionEnabled`,
+  },
+  "Storage/storageAccounts": {
+    noun: "storage account",
+    set: `accessTier=Hot|Cool|Cold minimumTlsVersion=TLS1_2|TLS1_3 supportsHttpsTrafficOnly=true allowBlobPublicAccess=false
+      allowCrossTenantReplication=false defaultToOAuthAuthentication=true /sku.name=Standard_RAGRS|Standard_RAGZRS`,
+    create: `/kind /sku.name /sku.tier isHnsEnabled largeFileSharesState allowSharedKeyAccess=false
+      publicNetworkAccess=Disabled networkAcls.defaultAction=Deny networkAcls.bypass encryption.services.*
+      encryption.keySource=Microsoft.Storage encryption.requireInfrastructureEncryption=true`,
+    readOnly: `/sku.tier primaryEndpoints.* secondaryEndpoints.* primaryLocation secondaryLocation statusOfPrimary
+      statusOfSecondary keyCreationTime.* encryption.services.?.lastEnabledTime`,
+  },
+  "Storage/storageAccounts/blobServices": {
+    noun: "blob service",
+    set: `isVersioningEnabled=true changeFeed.enabled=true deleteRetentionPolicy.enabled=true deleteRetentionPolicy.days^
+      containerDeleteRetentionPolicy.enabled=true containerDeleteRetentionPolicy.days^`,
+    readOnly: "/sku.*",
+  },
+  "Storage/storageAccounts/blobServices/containers": {
+    noun: "blob container",
+    set: "publicAccess=None metadata.*",
+    create: "",
+    readOnly: `leaseStatus leaseState leaseDuration hasLegalHold hasImmutabilityPolicy legalHold.* immutabilityPolicy.*
+      deleted remainingRetentionDays version`,
+  },
+  "Storage/storageAccounts/fileServices/shares": {
+    noun: "file share",
+    set: "shareQuota^ accessTier metadata.*",
+    create: "shareQuota enabledProtocols",
+    readOnly: "leaseStatus leaseState accessTierChangeTime accessTierStatus shareUsageBytes",
+  },
+  "Storage/storageAccounts/queueServices/queues": {
+    noun: "storage queue",
+    set: "metadata.*",
+    create: "",
+    readOnly: "approximateMessageCount",
+  },
+  "Storage/storageAccounts/tableServices/tables": { noun: "storage table", create: "", readOnly: "tableName" },
+};
