@@ -16,6 +16,7 @@ const commands: [name: string, summary: string, load: Loader][] = [
     async () => (await import("./commands/connect")).addConnectCommand,
   ],
   ["check", "check exported rows for compliance", async () => (await import("./commands/check")).addCheckCommand],
+  ["explain", "show the effect of a raw request", async () => (await import("./commands/explain")).addExplainCommand],
   ["tools", "list the tools", async () => (await import("./commands/tools")).addToolsCommand],
   ["call", "call a tool", async () => (await import("./commands/call")).addCallCommand],
   [
