@@ -1,0 +1,71 @@
+// What an approver takes in first: what the items have in common, and which deserve a closer look.
+import type { ItemGroups } from "../../contract/change-set";
+import type { Permission } from "../decide";
+import { foldCase, parseResourceId } from "../resource-id";
+import { tagValue } from "../tags";
+import type { Item } from "./record";
+
+const maxGroups = 12;
+
+/** The gravest first. */
+const risks = {
+  weakens: "Weakens an approval rule",
+  outage: "Causes an outage",
+  production: "Production",
+  quorum: "Needs several approvers",
+  overwrites: "Overwrites or removes a tag",
+};
+const gravity = Object.values(risks).reverse();
+
+function environmentOf({ facts: { tags, parentTags = {} } }: Item["step"]): string | undefined {
+  const values = [tags, parentTags].flatMap((own) => ["env", "environment"].map((name) => tagValue(own, name)));
+  const named = values.flatMap((value) => value?.trim().toLowerCase() || []);
+  return named.find(isProduction) ?? named[0];
+}
+
+const isProduction = (environment = "") => /^prod(uction)?$/.test(environment);
+
+export function risksOf(step: Item["step"], permissions: Permission[]): string[] {
+  return [
+    step.action === "tag" && permissions.some(({ effect }) => effect === "destructive") && risks.weakens,
+    step.action === "restart" && risks.outage,
+    isProduction(environmentOf(step)) && risks.production,
+    permissions.some(({ rules }) => rules.some(({ approvals }) => approvals > 1)) && risks.quorum,
+    step.preview.changes.some(({ before, after }) => before && before !== after) && risks.overwrites,
+  ].filter((risk) => risk !== false);
+}
+
+/** One graver risk outweighs all lesser ones together. */
+export const weightOf = (item: Item) => item.risks.reduce((sum, risk) => sum + 2 ** gravity.indexOf(risk), 0);
+
+function tally(names: string[]): ItemGroups["action"] {
+  const groups = new Map<string, { name: string; count: number }>();
+  for (const name of names) {
+    const group = groups.get(foldCase(name)) ?? { name, count: 0 };
+    groups.set(foldCase(name), { ...group, count: group.count + 1 });
+  }
+  const largestFirst = [...groups.values()].sort((left, right) => right.count - left.count);
+  if (largestFirst.length <= maxGroups) return largestFirst;
+  const others = largestFirst.splice(maxGroups - 1);
+  return [...largestFirst, { name: `${others.length} others`, count: others.reduce((sum, one) => sum + one.count, 0) }];
+}
+
+export function groupsOf(items: Item[]): ItemGroups {
+  const steps = items.map(({ step }) => step);
+  return {
+    action: tally(steps.map(({ action }) => action)),
+    environment: tally(steps.map((step) => environmentOf(step) ?? "not tagged")),
+    type: tally(steps.map(({ resourceId }) => parseResourceId(resourceId).type)),
+    risk: tally(items.flatMap((item) => item.risks)),
+  };
+}
+
+/** Such as "Restart 6 resources and tag 1". */
+export function summaryOfItems(items: Item[]): string {
+  const resources = (count: number) => `${count.toLocaleString("en")} resource${count === 1 ? "" : "s"}`;
+  const restarts = items.filter(({ step }) => step.action === "restart").length;
+  const tags = items.length - restarts;
+  if (items.some(({ step }) => step.undo)) return `Undo the tag changes on ${resources(tags)}`;
+  if (restarts === 0) return `Tag ${resources(tags)}`;
+  return `Restart ${resources(restarts)}${tags > 0 ? ` and tag ${tags.toLocaleString("en")}` : ""}`;
+}

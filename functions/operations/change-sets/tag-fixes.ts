@@ -1,0 +1,81 @@
+// From required_tags failures and the values that a person gave, to the changes that fix them.
+import { maxItems } from "../../contract/change-set";
+import type { TagFix } from "../../contract/change-set-items";
+import type { Finding } from "../../contract/compliance";
+import type { Tags } from "../../contract/operation";
+import { Problem } from "../../contract/problem";
+import { foldCase, sameText } from "../../governance/resource-id";
+import { tagValue } from "../../governance/tags";
+import { badSheet, type Lack, missingNames, readSheet, type SheetRow } from "./tag-sheet";
+
+export interface Values {
+  /** For every resource that lacks the tag, unless the sheet has a value. */
+  values: Tags;
+  sheet?: Uint8Array;
+  encoding?: string;
+}
+
+export const lacksIn = (findings: Finding[]): Lack[] =>
+  findings
+    .filter(({ status, exemption }) => status === "fail" && !exemption)
+    .map(({ resourceId, evidence }) => ({
+      resourceId,
+      missing: evidence.map(({ property }) => property.replace(/^tags\./, "")),
+    }));
+
+function rowsById(rows: SheetRow[], lacks: Lack[]): Map<string, SheetRow> {
+  const known = new Set(lacks.map(({ resourceId }) => foldCase(resourceId)));
+  const byId = new Map<string, SheetRow>();
+  const faults = rows.flatMap((entry) => {
+    const { row, resourceId } = entry;
+    const earlier = byId.get(foldCase(resourceId));
+    if (!resourceId) return `Row ${row}: it has no resourceId.`;
+    if (earlier) return `Row ${row}: its resource is in row ${earlier.row} too.`;
+    if (!known.has(foldCase(resourceId))) return `Row ${row}: ${resourceId.slice(0, 300)} is not among these failures.`;
+    byId.set(foldCase(resourceId), entry);
+    return [];
+  });
+  if (faults.length > 0) throw badSheet(faults);
+  return byId;
+}
+
+/** Only missing tags are set. `rows` has each change's row in the sheet, if it has one. */
+export function tagFixesOf(lacks: Lack[], { values, sheet, encoding }: Values) {
+  const names = missingNames(lacks);
+  const invalid = (detail: string, hint: string) => new Problem("INVALID_ARGUMENTS", detail, hint);
+  if (lacks.length === 0) throw invalid("No resource here lacks a required tag.", "Look at other findings.");
+  const hint = `The missing tags are: ${names.join(", ")}.`;
+  const unwanted = Object.keys(values).find((given) => !names.some((name) => sameText(name, given.trim())));
+  if (unwanted !== undefined) throw invalid(`None of these resources lacks a tag '${unwanted.slice(0, 60)}'.`, hint);
+
+  const shared = Object.fromEntries(Object.entries(values).map(([name, value]) => [name.trim(), value.trim()]));
+  const rows = rowsById(sheet ? readSheet(sheet, names, encoding) : [], lacks);
+  const all = lacks.map(({ resourceId, missing }) => {
+    const { row, tags: own = {} } = rows.get(foldCase(resourceId)) ?? {};
+    const tags = missing
+      .map((name): [string, string] => [name, tagValue(own, name) ?? tagValue(shared, name) ?? ""])
+      .filter(([, value]) => value);
+    const change: TagFix = { action: "tag", resourceId, tags: Object.fromEntries(tags) };
+    const ignored = Object.keys(own).some((name) => !missing.includes(name));
+    return { change, row, ignored, given: tags.length, isWhole: tags.length === missing.length };
+  });
+  const fixes = all.filter(({ given }) => given > 0);
+  if (fixes.length === 0) throw invalid("No value was given for any missing tag.", hint);
+
+  const note = (some: unknown[], words: string) =>
+    some.length === 0 ? [] : `${some.length.toLocaleString("en")} resource${some.length === 1 ? "" : "s"} ${words}.`;
+  const ignoredRows = all.filter(({ ignored }) => ignored).map(({ row }) => row);
+  const taken = fixes.slice(0, maxItems);
+  return {
+    changes: taken.map(({ change }) => change),
+    rows: taken.map(({ row }) => row),
+    notes: [
+      note(
+        all.filter(({ isWhole }) => !isWhole),
+        "will still lack a required tag, for want of a value",
+      ),
+      note(fixes.slice(maxItems), `must wait for another set, since one holds ${maxItems.toLocaleString("en")}`),
+      note(ignoredRows, `will keep a tag that is already set, whatever the sheet has (first in row ${ignoredRows[0]})`),
+    ].flat(),
+  };
+}

@@ -1,0 +1,125 @@
+// The spreadsheet in which people fill in missing tags.
+import { stringify } from "csv-stringify/sync";
+import Papa from "papaparse";
+import { type SheetDelimiter, sheetDelimiters } from "../../contract/change-set-items";
+import type { Tags } from "../../contract/operation";
+import { Problem } from "../../contract/problem";
+import { foldCase, sameText } from "../../governance/resource-id";
+
+/** A resource that fails required_tags. */
+export interface Lack {
+  resourceId: string;
+  missing: string[];
+}
+
+export interface SheetRow {
+  /** As a spreadsheet numbers it. */
+  row: number;
+  resourceId: string;
+  tags: Tags;
+}
+
+const idColumn = "resourceId";
+const alreadySet = "(set)";
+const faultsShown = 20;
+
+export const missingNames = (lacks: Lack[]) => [...new Set(lacks.flatMap(({ missing }) => missing))];
+
+export function writeSheet(lacks: Lack[], delimiter: SheetDelimiter): string {
+  const names = missingNames(lacks);
+  const rows = lacks.map(({ resourceId, missing }) => [
+    resourceId.split("/").at(-1),
+    /\/resourceGroups\/([^/]+)/i.exec(resourceId)?.[1],
+    ...names.map((name) => (missing.includes(name) ? "" : alreadySet)),
+    resourceId,
+  ]);
+  return stringify([["(name)", "(resource group)", ...names, idColumn], ...rows], {
+    delimiter: sheetDelimiters[delimiter],
+    bom: true,
+    escape_formulas: true,
+    record_delimiter: "windows",
+    quoted_match: /[,;\t\r\n]/,
+  });
+}
+
+export function badSheet(faults: string[], hint = "Correct the file and try again."): Problem {
+  const more = faults.length > faultsShown ? [`And ${faults.length - faultsShown} more.`] : [];
+  return new Problem("INVALID_ARGUMENTS", [...faults.slice(0, faultsShown), ...more].join(" "), hint);
+}
+
+function decode(bytes: Uint8Array, encoding = "utf-8"): string {
+  const marked = { 255: "utf-16le", 254: "utf-16be", 239: "utf-8" }[bytes[0] ?? 0];
+  try {
+    return new TextDecoder(marked ?? encoding, { fatal: true }).decode(bytes);
+  } catch {
+    // The same bytes are other letters in each country's code page, so guessing would write the wrong names.
+    throw badSheet(
+      [`The file is not ${marked ?? encoding} text.`],
+      "Save it as 'CSV UTF-8', or name its encoding, such as windows-1252 for Western Europe.",
+    );
+  }
+}
+
+const isIdColumn = (cell: string) => sameText(cell.replace(/[\s_]/g, ""), idColumn);
+
+/** A value that begins like a formula is written behind an apostrophe, which Excel saves as part of it. */
+const cellOf = (text: string) => text.trim().replace(/^'(?=[=+\-@＝＋－＠])/, "");
+
+/** The delimiter is the one that makes a column of the ids, whatever the values hold. */
+function tableOf(text: string) {
+  for (const delimiter of Object.values(sheetDelimiters)) {
+    const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n" });
+    const rows = data.map((cells) => cells.map(cellOf));
+    const headerAt = rows.findIndex((cells) => cells.some(isIdColumn));
+    if (headerAt >= 0) return { rows, headerAt, errors };
+  }
+  throw badSheet(
+    [`The file has no ${idColumn} column.`],
+    "Start from the downloaded sheet, keep its header, and save it as CSV.",
+  );
+}
+
+function faultOfValue(value: string): string | undefined {
+  if (/^#(N\/?[ADV]|[\p{Lu}¡¿/0]+[!?])$/u.test(value)) return "is a formula's error";
+  if (/^\d[.,]?\d*E\+\d+$/.test(value)) return "is a number that the spreadsheet shortened; format the column as text";
+  return /\p{Cc}/u.test(value) ? "has a line break or another control character" : undefined;
+}
+
+/** The rows that have a value. Columns whose names are in brackets are for people, and are ignored. */
+export function readSheet(bytes: Uint8Array, names: string[], encoding?: string): SheetRow[] {
+  // Excel does not show the line that names the delimiter, so it does not count as a row.
+  const text = decode(bytes, encoding)
+    .replace(/\r\n?/g, "\n")
+    .replace(/^"?sep=.*\n/i, "");
+  const { rows, headerAt, errors } = tableOf(text);
+  if (errors[0]) throw badSheet([`Row ${(errors[0].row ?? 0) + 1}: a quotation mark is out of place or not closed.`]);
+
+  const header = rows[headerAt] ?? [];
+  const faults = faultsOfHeader(header, names).map((fault) => `Row ${headerAt + 1}: ${fault}.`);
+  if (faults.length > 0) throw badSheet(faults, `The tag columns are: ${names.join(", ")}. Put notes under a (name in brackets).`);
+
+  const filled = rows.slice(headerAt + 1).flatMap((cells, offset) => {
+    const row = headerAt + offset + 2;
+    const values = cells.flatMap((value, column): [string, string][] => {
+      const title = header[column] ?? "";
+      const name = names.find((one) => sameText(one, title));
+      if (!value || sameText(value, alreadySet) || (title && !name)) return [];
+      const fault = name ? faultOfValue(value) : "is in a column with no name";
+      if (fault) faults.push(`Row ${row}: '${value.slice(0, 40)}' ${fault}.`);
+      return name ? [[name, value]] : [];
+    });
+    const resourceId = cells[header.findIndex(isIdColumn)] ?? "";
+    return values.length > 0 ? [{ row, resourceId, tags: Object.fromEntries(values) }] : [];
+  });
+  if (faults.length > 0) throw badSheet(faults);
+  return filled;
+}
+
+function faultsOfHeader(header: string[], names: string[]): string[] {
+  const titles = header.filter((title) => title && !/^\(.*\)$/.test(title));
+  return titles.flatMap((title, index) => {
+    if (titles.findIndex((other) => foldCase(other) === foldCase(title)) < index) return `'${title}' is there twice`;
+    const isKnown = isIdColumn(title) || names.some((name) => sameText(name, title));
+    return isKnown ? [] : `'${title.slice(0, 60)}' is not a tag that these resources lack`;
+  });
+}
