@@ -44,6 +44,7 @@ export const changeSetSchema = z.object({
     .optional()
     .describe("For items that address a required_tags failure: the verdicts on the tags that Azure then reported"),
   undoes: z.string().optional().describe("The set whose tag changes it takes back"),
+  note: z.string().optional().describe("What of that set it does not take back"),
 });
 export type ChangeSet = z.infer<typeof changeSetSchema>;
 

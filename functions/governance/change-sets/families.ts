@@ -2,26 +2,23 @@
 import type { Tags } from "../../contract/operation";
 import type { Change, TargetFacts } from "../operation/record";
 import { foldCase, parseResourceId, type ResourceId, sameText } from "../resource-id";
-import { mergeTags, tagValue } from "../tags";
+import { mergeTags } from "../tags";
+import type { Item } from "./record";
 
 export const topOf = (target: ResourceId): ResourceId => (target.parent ? topOf(target.parent) : target);
 
 /** The same for a top-level resource and all its parts. The items of one family run one after another. */
-export const familyOf = ({ resourceId }: Change) => foldCase(topOf(parseResourceId(resourceId)).id);
+export const familyOf = ({ resourceId }: Pick<Change, "resourceId">) => foldCase(topOf(parseResourceId(resourceId)).id);
 
-export function tagsAfter(tags: Tags, change: Change): Tags {
-  const removed = Object.fromEntries((change.undo?.removed ?? []).map((name) => [name, ""]));
-  const kept = Object.entries(tags).filter(([name]) => tagValue(removed, name) === undefined);
-  return mergeTags(Object.fromEntries(kept), change.tags ?? {});
-}
-
-/** How a change's target will look once these earlier ones are made. */
-export function factsAfter(earlier: Change[], change: Change, facts: TargetFacts): TargetFacts {
-  const after = (tags: Tags, id: string) =>
-    earlier.filter(({ resourceId }) => sameText(resourceId, id)).reduce(tagsAfter, tags);
+/** How a step's target will look once these earlier ones are made. A resource has at most one tag item. */
+export function factsAfter(earlier: Item["step"][], { resourceId, facts }: Item["step"]): TargetFacts {
+  const after = (tags: Tags, id: string) => {
+    const tagging = earlier.find((other) => other.action === "tag" && sameText(other.resourceId, id));
+    return tagging ? (tagging.facts.tagsAfter ?? mergeTags(tags, tagging.tags ?? {})) : tags;
+  };
   return {
     ...facts,
-    tags: after(facts.tags, change.resourceId),
-    parentTags: facts.parentTags && after(facts.parentTags, familyOf(change)),
+    tags: after(facts.tags, resourceId),
+    parentTags: facts.parentTags && after(facts.parentTags, familyOf({ resourceId })),
   };
 }

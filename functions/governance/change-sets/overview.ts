@@ -1,5 +1,6 @@
 // What an approver takes in first: what the items have in common, and which deserve a closer look.
 import type { ItemGroups } from "../../contract/change-set";
+import { isProduction } from "../../contract/production";
 import type { Permission } from "../decide";
 import { foldCase, parseResourceId } from "../resource-id";
 import { tagValue } from "../tags";
@@ -17,19 +18,19 @@ const risks = {
 };
 const gravity = Object.values(risks).reverse();
 
-function environmentOf({ facts: { tags, parentTags = {} } }: Item["step"]): string | undefined {
+function environmentOf({ facts }: Item["step"]): string {
+  if (isProduction(facts)) return "production";
+  if (facts.tagsUnreadable) return "unreadable";
+  const { tags, parentTags = {} } = facts;
   const values = [tags, parentTags].flatMap((own) => ["env", "environment"].map((name) => tagValue(own, name)));
-  const named = values.flatMap((value) => value?.trim().toLowerCase() || []);
-  return named.find(isProduction) ?? named[0];
+  return values.map((value) => value?.trim().toLowerCase()).find(Boolean) ?? "not tagged";
 }
-
-const isProduction = (environment = "") => /^prod(uction)?$/.test(environment);
 
 export function risksOf(step: Item["step"], permissions: Permission[]): string[] {
   return [
     step.action === "tag" && permissions.some(({ effect }) => effect === "destructive") && risks.weakens,
     step.action === "restart" && risks.outage,
-    isProduction(environmentOf(step)) && risks.production,
+    isProduction(step.facts) && risks.production,
     permissions.some(({ rules }) => rules.some(({ approvals }) => approvals > 1)) && risks.quorum,
     step.preview.changes.some(({ before, after }) => before && before !== after) && risks.overwrites,
   ].filter((risk) => risk !== false);
@@ -54,18 +55,18 @@ export function groupsOf(items: Item[]): ItemGroups {
   const steps = items.map(({ step }) => step);
   return {
     action: tally(steps.map(({ action }) => action)),
-    environment: tally(steps.map((step) => environmentOf(step) ?? "not tagged")),
+    environment: tally(steps.map(environmentOf)),
     type: tally(steps.map(({ resourceId }) => parseResourceId(resourceId).type)),
     risk: tally(items.flatMap((item) => item.risks)),
   };
 }
 
 /** Such as "Restart 6 resources and tag 1". */
-export function summaryOfItems(items: Item[]): string {
+export function summaryOfItems(items: Item[], isUndo = false): string {
   const resources = (count: number) => `${count.toLocaleString("en")} resource${count === 1 ? "" : "s"}`;
   const restarts = items.filter(({ step }) => step.action === "restart").length;
   const tags = items.length - restarts;
-  if (items.some(({ step }) => step.undo)) return `Undo the tag changes on ${resources(tags)}`;
+  if (isUndo) return `Undo the tag changes on ${resources(tags)}`;
   if (restarts === 0) return `Tag ${resources(tags)}`;
   return `Restart ${resources(restarts)}${tags > 0 ? ` and tag ${tags.toLocaleString("en")}` : ""}`;
 }

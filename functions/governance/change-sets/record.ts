@@ -21,7 +21,7 @@ export interface Stop {
 }
 
 export interface SetRecord
-  extends Pick<ChangeSet, "groups" | "concurrency" | "continueOnFailure" | "undoes"> {
+  extends Pick<ChangeSet, "groups" | "concurrency" | "continueOnFailure" | "undoes" | "note"> {
   summary: string;
   itemsDigest: string;
   /** By index. */

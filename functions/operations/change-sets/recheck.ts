@@ -11,7 +11,7 @@ import type { Services } from "../../services";
  */
 export async function recheckOf({ configuration }: Services, item: Operation): Promise<"pass" | "fail" | undefined> {
   const [step] = item.steps;
-  if (step?.progress.phase !== "done" || step.undo) return undefined;
+  if (step?.progress.phase !== "done" || step.facts.tagsAfter) return undefined;
   const { before, after } = step.progress.result;
   const { compliance: parameters } = await configuration.recent();
   const setsOne = parameters.requiredTags.some((name) => tagValue(step.tags ?? {}, name));

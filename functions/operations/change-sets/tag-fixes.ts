@@ -1,27 +1,19 @@
 // From required_tags failures and the values that a person gave, to the changes that fix them.
 import { maxItems } from "../../contract/change-set";
-import type { TagFix } from "../../contract/change-set-items";
-import type { Finding } from "../../contract/compliance";
+import type { SetPreview, TagFix, TagFixes } from "../../contract/change-set-items";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import { foldCase, sameText } from "../../governance/resource-id";
 import { tagValue } from "../../governance/tags";
-import { badSheet, type Lack, missingNames, readSheet, type SheetRow } from "./tag-sheet";
+import { type Lack, missingNames } from "./lacks";
+import { badSheet, readSheet, type SheetRow } from "./tag-sheet";
 
-export interface Values {
+interface Values {
   /** For every resource that lacks the tag, unless the sheet has a value. */
   values: Tags;
   sheet?: Uint8Array;
   encoding?: string;
 }
-
-export const lacksIn = (findings: Finding[]): Lack[] =>
-  findings
-    .filter(({ status, exemption }) => status === "fail" && !exemption)
-    .map(({ resourceId, evidence }) => ({
-      resourceId,
-      missing: evidence.map(({ property }) => property.replace(/^tags\./, "")),
-    }));
 
 function rowsById(rows: SheetRow[], lacks: Lack[]): Map<string, SheetRow> {
   const known = new Set(lacks.map(({ resourceId }) => foldCase(resourceId)));
@@ -40,7 +32,7 @@ function rowsById(rows: SheetRow[], lacks: Lack[]): Map<string, SheetRow> {
 }
 
 /** Only missing tags are set. `rows` has each change's row in the sheet, if it has one. */
-export function tagFixesOf(lacks: Lack[], { values, sheet, encoding }: Values) {
+function tagFixesOf(lacks: Lack[], { values, sheet, encoding }: Values) {
   const names = missingNames(lacks);
   const invalid = (detail: string, hint: string) => new Problem("INVALID_ARGUMENTS", detail, hint);
   if (lacks.length === 0) throw invalid("No resource here lacks a required tag.", "Look at other findings.");
@@ -77,5 +69,23 @@ export function tagFixesOf(lacks: Lack[], { values, sheet, encoding }: Values) {
       note(fixes.slice(maxItems), `must wait for another set, since one holds ${maxItems.toLocaleString("en")}`),
       note(ignoredRows, `will keep a tag that is already set, whatever the sheet has (first in row ${ignoredRows[0]})`),
     ].flat(),
+  };
+}
+
+/** The fixes that a set would take, apart from those that would have it refused, which are named by their row. */
+export async function planTagFixes(
+  lacks: Lack[],
+  values: Values,
+  preview: (changes: TagFix[]) => Promise<SetPreview>,
+): Promise<TagFixes> {
+  const { changes, rows, notes } = tagFixesOf(lacks, values);
+  const previewed = await preview(changes);
+  return {
+    ...previewed,
+    refused: previewed.refused.map((item) =>
+      rows[item.index] ? { ...item, detail: `Row ${rows[item.index]}: ${item.detail}` } : item,
+    ),
+    changes: previewed.accepted.flatMap(({ index }) => changes[index] ?? []),
+    notes,
   };
 }

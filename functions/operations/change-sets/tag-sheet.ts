@@ -5,12 +5,7 @@ import { type SheetDelimiter, sheetDelimiters } from "../../contract/change-set-
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import { foldCase, sameText } from "../../governance/resource-id";
-
-/** A resource that fails required_tags. */
-export interface Lack {
-  resourceId: string;
-  missing: string[];
-}
+import { type Lack, missingNames } from "./lacks";
 
 export interface SheetRow {
   /** As a spreadsheet numbers it. */
@@ -22,8 +17,6 @@ export interface SheetRow {
 const idColumn = "resourceId";
 const alreadySet = "(set)";
 const faultsShown = 20;
-
-export const missingNames = (lacks: Lack[]) => [...new Set(lacks.flatMap(({ missing }) => missing))];
 
 export function writeSheet(lacks: Lack[], delimiter: SheetDelimiter): string {
   const names = missingNames(lacks);

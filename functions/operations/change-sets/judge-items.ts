@@ -1,0 +1,65 @@
+import type { Azure } from "../../azure/client";
+import { factsAfter, familyOf } from "../../governance/change-sets/families";
+import { permissionsOf } from "../../governance/change-sets/judging";
+import { risksOf } from "../../governance/change-sets/overview";
+import type { Item } from "../../governance/change-sets/record";
+import type { Grant, Permission } from "../../governance/decide";
+import { requestHashOf } from "../../governance/operation/hashes";
+import type { Change, TargetFacts } from "../../governance/operation/record";
+import { type Terms, termsOf } from "../../governance/operation/terms";
+import { actions } from "../actions";
+import { workCheckFor } from "./can-work";
+import { inspectorFor } from "./inspecting";
+import { type Planned, type Refusals, toolOf } from "./planning";
+import { SingleReads } from "./single-reads";
+
+interface Judged extends Planned {
+  item: Item;
+  permissions: Permission[];
+}
+
+/** Puts every item through the checks that it would meet alone. It returns those that pass, and their common terms. */
+export async function judgeItems(
+  azure: Azure,
+  grant: Grant,
+  planned: Planned[],
+  refusals: Refusals,
+): Promise<{ accepted: Judged[]; terms: Terms }> {
+  const passing = async <One extends Planned, Result>(list: One[], work: (one: One) => Result | Promise<Result>) =>
+    (await Promise.all(list.map((one) => refusals.unless(one.index, one.change.resourceId, () => work(one))))).flat();
+  const termsFor = (list: Judged[]) => termsOf(list.flatMap(({ permissions }) => permissions), grant.now);
+
+  const singly = new SingleReads(azure);
+  const inspect = await inspectorFor(azure, planned.map(({ change }) => change), singly);
+  const inspected = await passing(planned, async (one) => ({ ...one, facts: await inspect(one.change) }));
+
+  const families = new Map<string, Item["step"][]>();
+  const judged = await passing(inspected, ({ facts, ...one }): Judged => {
+    const earlier = families.get(familyOf(one.change)) ?? [];
+    const verdict = judge(grant, one.change, facts, earlier);
+    if (one.change.action === "tag") families.set(familyOf(one.change), [...earlier, verdict.item.step]);
+    return { ...one, ...verdict };
+  });
+  if (!termsFor(judged).approval) return { accepted: judged, terms: termsFor(judged) };
+
+  const checkCanWork = workCheckFor(azure, grant.agent.scopes, singly);
+  const accepted = await passing(judged, (one) => checkCanWork(one.change).then(() => one));
+  return { accepted, terms: termsFor(accepted) };
+}
+
+function judge(grant: Grant, change: Change, inspected: TargetFacts, earlier: Item["step"][]) {
+  const { name: tool, effect } = toolOf(change);
+  const { contents, ...facts } = inspected;
+  const step = { ...change, effect, facts, preview: actions[change.action].preview(change, facts) };
+  // An earlier item may or may not take effect, so it can neither weaken the rules for this one nor hide stricter ones.
+  const looks = [inspected, { ...factsAfter(earlier, step), contents }];
+  const permissions = permissionsOf(grant, { tool, effect }, change, earlier.length > 0 ? looks : [inspected]);
+  const item: Item = {
+    step,
+    tool,
+    effect: permissions.some((permission) => permission.effect === "destructive") ? "destructive" : effect,
+    requestHash: requestHashOf(grant.agent.id, grant.connection, [change.request]),
+    risks: risksOf(step, permissions),
+  };
+  return { item, permissions };
+}

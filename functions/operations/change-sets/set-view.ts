@@ -1,0 +1,25 @@
+import type { ChangeSet } from "../../contract/change-set";
+import { countsOf, isSet, statesOf } from "../../governance/change-sets/record";
+import type { Operation } from "../../governance/operation/record";
+import { maskSecrets } from "../../governance/secrets";
+
+export function setViewOf(operation: Operation): ChangeSet | undefined {
+  if (!isSet(operation)) return undefined;
+  const { states, groups, concurrency, continueOnFailure, stop, rechecks, undoes, note } = operation.set;
+  const verdicts = Object.values(rechecks);
+  const passing = verdicts.filter((verdict) => verdict === "pass").length;
+  return maskSecrets({
+    total: states.length,
+    counts: countsOf(statesOf(operation)),
+    stopping: operation.endedAt ? undefined : stop?.cause,
+    recheck: verdicts.length > 0 ? { passing, failing: verdicts.length - passing } : undefined,
+    ...{ groups, concurrency, continueOnFailure, undoes, note },
+  });
+}
+
+/** It has ended, and changed some tags. An undo is not undone in turn. */
+export function mayUndoSet({ set, endedAt }: Operation): boolean {
+  if (!set || !endedAt || set.undoes) return false;
+  const restarts = set.groups.action.find(({ name }) => name === "restart")?.count ?? 0;
+  return restarts < set.states.length && set.states.includes("succeeded");
+}

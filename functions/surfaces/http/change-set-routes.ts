@@ -1,0 +1,75 @@
+import {
+  itemsPageSchema,
+  setPreviewSchema,
+  tagFixesRequestSchema,
+  tagFixesSchema,
+} from "../../contract/change-set-items";
+import { operationViewSchema } from "../../contract/operation";
+import { requireRoleInPortal } from "../../governance/callers";
+import { requestingRoles } from "../../governance/requesters";
+import { parseArguments } from "../../operations/arguments";
+import { downloadSheet, previewTagFixes, sheetQuerySchema } from "../../operations/change-sets/from-sweep";
+import { itemsQuerySchema, listItems } from "../../operations/change-sets/items";
+import { previewSet } from "../../operations/change-sets/preview";
+import { submitChangeSet } from "../../tools/submit-change-set";
+import type { Route } from "./routes";
+
+const previewRequestSchema = submitChangeSet.input.pick({ changes: true, connection: true });
+
+export const changeSetRoutes: Route[] = [
+  {
+    method: "GET",
+    path: "/v1/operations/:id/items",
+    action: "list_items",
+    summary: "The items of a change set, and how each stands",
+    query: itemsQuerySchema,
+    output: itemsPageSchema,
+    handle: (call, { param, query }) => listItems(call, param("id"), query),
+  },
+  {
+    method: "POST",
+    path: "/v1/change-sets",
+    action: "request_change_set",
+    summary: "Request a change set, which then waits for approval. Admins and approvers, through the portal",
+    body: submitChangeSet.input,
+    status: 202,
+    output: operationViewSchema,
+    async handle(call, { body }) {
+      requireRoleInPortal(call.caller, requestingRoles);
+      const args = parseArguments(submitChangeSet.input, await body());
+      call.note({ effect: submitChangeSet.effect, data: { arguments: args } });
+      return submitChangeSet.submit(call, args);
+    },
+  },
+  {
+    method: "POST",
+    path: "/v1/change-sets/preview",
+    action: "preview_change_set",
+    summary: "What a change set would come to, changing nothing. Agents, and admins and approvers through the portal",
+    body: previewRequestSchema,
+    output: setPreviewSchema,
+    async handle(call, { body }) {
+      if (call.caller.kind !== "agent") requireRoleInPortal(call.caller, requestingRoles);
+      const { changes, connection } = parseArguments(previewRequestSchema, await body());
+      call.note({ data: { arguments: { changes } } });
+      return previewSet(call, changes, connection);
+    },
+  },
+  {
+    method: "GET",
+    path: "/v1/sweeps/:id/tag-sheet",
+    action: "download_tag_sheet",
+    summary: "A CSV file of the resources that lack a required tag, to fill in. People only",
+    query: sheetQuerySchema,
+    handle: (call, { param, query }) => downloadSheet(call, param("id"), query),
+  },
+  {
+    method: "POST",
+    path: "/v1/sweeps/:id/tag-fixes",
+    action: "preview_tag_fixes",
+    summary: "The changes that would fix missing tags, changing nothing. Admins and approvers, through the portal",
+    body: tagFixesRequestSchema,
+    output: tagFixesSchema,
+    handle: (call, { param, body }) => previewTagFixes(call, param("id"), body),
+  },
+];
