@@ -24,7 +24,11 @@ export const itemOutcomeSchema = z.object({
 });
 export type ItemOutcome = z.infer<typeof itemOutcomeSchema>;
 
-const itemSchema = itemOutcomeSchema.extend({ request: requestSchema, risks: z.array(z.string()), impact: operationViewSchema.shape.impact });
+const itemSchema = itemOutcomeSchema.extend({
+  request: requestSchema,
+  risks: z.array(z.string()),
+  impact: operationViewSchema.shape.impact,
+});
 export type ItemView = z.infer<typeof itemSchema>;
 
 export const itemsPageSchema = z.object({

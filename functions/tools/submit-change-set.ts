@@ -6,7 +6,12 @@ import { defineSubmission } from "./tool";
 
 // Each item is checked by its own tool, so that every fault is named by its item.
 const change = z.strictObject({
-  action: z.string().trim().toLowerCase().pipe(z.enum(["tag", "restart"])).meta({ enum: ["tag", "restart"] }),
+  action: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(["tag", "restart"]))
+    .meta({ enum: ["tag", "restart"] }),
   resourceId: z.string(),
   tags: z.preprocess(
     // Some model providers send null or an empty list for what the model left out.
@@ -20,7 +25,6 @@ export const submitChangeSet = defineSubmission({
   description:
     "Ask for up to 1,000 tag changes and restarts under one approval. They start in order. If any is refused, all are.",
   effect: "write",
-  mayDestroy: true,
   input: z.strictObject({
     changes: z.array(change).min(1).max(maxItems, `a set holds at most ${maxItems}; split it`),
     concurrency: z.int().min(1).max(maxConcurrency).optional().describe("Default: 5, but restarts one at a time"),

@@ -8,10 +8,9 @@ import { isSet, type SetOperation } from "./record";
 const invalid = (detail: string, hint: string) => new Problem("INVALID_ARGUMENTS", `leftOut: ${detail}.`, hint);
 
 /** What one approver leaves out stays out, so only what all of them accepted runs. */
-export function leaveOut(operation: Operation, { decision, leftOut = [] }: DecisionRequest): Operation {
+export function leaveOut(operation: Operation, { leftOut = [] }: DecisionRequest): Operation {
   if (leftOut.length === 0) return operation;
-  if (!isSet(operation) || decision !== "approve")
-    throw invalid("belongs to the approval of a change set", "Decide again without it.");
+  if (!isSet(operation)) throw invalid("belongs to the approval of a change set", "Decide again without it.");
 
   const { set } = operation;
   const unknown = leftOut.find((index) => index >= set.states.length);

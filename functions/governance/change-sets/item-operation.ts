@@ -13,7 +13,10 @@ export function itemOperationOf(whole: SetOperation, items: Item[], index: numbe
   const { step, tool, requestHash } = item;
   // The approver saw the earlier items too, so what they did is no reason for this one to go stale.
   const done = items.filter((_, other) => other < index && set.states[other] === "succeeded");
-  const facts = factsAfter(done.map((earlier) => earlier.step), step);
+  const facts = factsAfter(
+    done.map((earlier) => earlier.step),
+    step,
+  );
   return {
     ...{ agent, tenure, credential, connection, reason, tool, requestHash },
     id: itemIdOf(id, index),

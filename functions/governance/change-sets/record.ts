@@ -20,8 +20,7 @@ export interface Stop {
   cause: string;
 }
 
-export interface SetRecord
-  extends Pick<ChangeSet, "groups" | "concurrency" | "continueOnFailure" | "undoes" | "note"> {
+export interface SetRecord extends Pick<ChangeSet, "groups" | "concurrency" | "continueOnFailure" | "undoes" | "note"> {
   summary: string;
   itemsDigest: string;
   /** By index. */

@@ -61,7 +61,8 @@ export function applyTurn(operation: Operation, items: Item[], turn: Turn, now: 
   if (set.stop) set.states = set.states.map((state) => (state === "waiting" ? "not_run" : state));
 
   const started = turn.mayStart ? startWhatFits(set, items) : 0;
-  if (!set.states.some((state) => state === "waiting" || state === "running")) return endSet({ ...operation, set }, now);
+  if (!set.states.some((state) => state === "waiting" || state === "running"))
+    return endSet({ ...operation, set }, now);
 
   // A set that is attended to keeps its leave. One that was left for the whole send window does not resume.
   const [expiresAt = startBy] = [secondsAfter(now, sendWindowSeconds), startBy].sort();

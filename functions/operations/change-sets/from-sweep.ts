@@ -1,7 +1,12 @@
 // Fixing a sweep's required_tags failures, for people in the portal.
 import { File } from "node:buffer";
 import { z } from "zod";
-import { type SheetDelimiter, sheetDelimiters, type TagFixes, tagFixesRequestSchema } from "../../contract/change-set-items";
+import {
+  type SheetDelimiter,
+  sheetDelimiters,
+  type TagFixes,
+  tagFixesRequestSchema,
+} from "../../contract/change-set-items";
 import { roles } from "../../contract/person";
 import { Problem } from "../../contract/problem";
 import { type FindingFilters, findingFiltersSchema, maxExportFindings } from "../../contract/sweep";
@@ -12,8 +17,8 @@ import { hitsOf, readHits } from "../../sweeps/search";
 import { requireSweep, resultOf } from "../../sweeps/views";
 import { parseArguments } from "../arguments";
 import type { Call } from "../call";
-import { previewSet } from "./preview";
 import { lacksIn } from "./lacks";
+import { previewSet } from "./preview";
 
 export const sheetQuerySchema = findingFiltersSchema.extend({
   delimiter: z.enum(Object.keys(sheetDelimiters) as SheetDelimiter[]).default("comma"),

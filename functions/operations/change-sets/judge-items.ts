@@ -27,10 +27,18 @@ export async function judgeItems(
 ): Promise<{ accepted: Judged[]; terms: Terms }> {
   const passing = async <One extends Planned, Result>(list: One[], work: (one: One) => Result | Promise<Result>) =>
     (await Promise.all(list.map((one) => refusals.unless(one.index, one.change.resourceId, () => work(one))))).flat();
-  const termsFor = (list: Judged[]) => termsOf(list.flatMap(({ permissions }) => permissions), grant.now);
+  const termsFor = (list: Judged[]) =>
+    termsOf(
+      list.flatMap(({ permissions }) => permissions),
+      grant.now,
+    );
 
   const singly = new SingleReads(azure);
-  const inspect = await inspectorFor(azure, planned.map(({ change }) => change), singly);
+  const inspect = await inspectorFor(
+    azure,
+    planned.map(({ change }) => change),
+    singly,
+  );
   const inspected = await passing(planned, async (one) => ({ ...one, facts: await inspect(one.change) }));
 
   const families = new Map<string, Item["step"][]>();

@@ -23,7 +23,8 @@ type Advance = (services: Services, id: string) => Promise<string | null>;
 export async function runSet(services: Services, first: SetOperation, advance: Advance): Promise<Operation> {
   const items = await services.changeSets.itemsOf(first);
   const stopAt = Date.now() + sliceMs;
-  const take = (turn: Turn) => services.operations.update(first.id, (stored, now) => applyTurn(stored, items, turn, now));
+  const take = (turn: Turn) =>
+    services.operations.update(first.id, (stored, now) => applyTurn(stored, items, turn, now));
 
   // The first turn only finds out whether the set has lapsed, before anything more is sent.
   let operation = await take({ endings: [], mayStart: false, sawStop: false, nextLookAt: inSeconds(0) });

@@ -30,7 +30,10 @@ export interface SetArguments extends ChangeArguments {
   continueOnFailure: boolean;
 }
 
-export const manner = ({ concurrency, continueOnFailure }: Pick<SetArguments, "concurrency" | "continueOnFailure">) => ({
+export const manner = ({
+  concurrency,
+  continueOnFailure,
+}: Pick<SetArguments, "concurrency" | "continueOnFailure">) => ({
   concurrency: { items: concurrency ?? tagsAtOnce, restarts: concurrency ?? 1 },
   continueOnFailure,
 });
@@ -68,7 +71,10 @@ export async function submitSet(call: Call, args: SetArguments): Promise<Operati
   });
 }
 
-type Contents = { items: Item[]; terms: Terms } & Pick<SetRecord, "concurrency" | "continueOnFailure" | "undoes" | "note">;
+type Contents = { items: Item[]; terms: Terms } & Pick<
+  SetRecord,
+  "concurrency" | "continueOnFailure" | "undoes" | "note"
+>;
 
 export async function openSet(
   call: Call,

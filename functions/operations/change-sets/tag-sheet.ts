@@ -89,7 +89,8 @@ export function readSheet(bytes: Uint8Array, names: string[], encoding?: string)
 
   const header = rows[headerAt] ?? [];
   const faults = faultsOfHeader(header, names).map((fault) => `Row ${headerAt + 1}: ${fault}.`);
-  if (faults.length > 0) throw badSheet(faults, `The tag columns are: ${names.join(", ")}. Put notes under a (name in brackets).`);
+  if (faults.length > 0)
+    throw badSheet(faults, `The tag columns are: ${names.join(", ")}. Put notes under a (name in brackets).`);
 
   const filled = rows.slice(headerAt + 1).flatMap((cells, offset) => {
     const row = headerAt + offset + 2;

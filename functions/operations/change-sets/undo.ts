@@ -38,7 +38,12 @@ export async function undoSet(call: Call, original: SetOperation, args: ChangeAr
     });
     const planned = (await Promise.all(permitted)).flat();
     spendCalls(call, Math.max(1, planned.length));
-    const { accepted, terms } = await judgeItems(call.services.connections.open(grant.connection), grant, planned, refusals);
+    const { accepted, terms } = await judgeItems(
+      call.services.connections.open(grant.connection),
+      grant,
+      planned,
+      refusals,
+    );
     const skipped = refusals.excuse(["TARGET_CHANGED", "AZURE_NOT_FOUND"]);
     refusals.throwAny();
     if (accepted.length === 0) throw nothingToUndo("it changed no tag, or each has been changed again since");
