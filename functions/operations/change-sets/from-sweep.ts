@@ -7,6 +7,7 @@ import {
   type TagFixes,
   tagFixesRequestSchema,
 } from "../../contract/change-set-items";
+import { lacksIn } from "../../contract/change-set-lacks";
 import { roles } from "../../contract/person";
 import { Problem } from "../../contract/problem";
 import { type FindingFilters, findingFiltersSchema, maxExportFindings } from "../../contract/sweep";
@@ -17,7 +18,6 @@ import { hitsOf, readHits } from "../../sweeps/search";
 import { requireSweep, resultOf } from "../../sweeps/views";
 import { parseArguments } from "../arguments";
 import type { Call } from "../call";
-import { lacksIn } from "./lacks";
 import { previewSet } from "./preview";
 
 export const sheetQuerySchema = findingFiltersSchema.extend({

@@ -1,11 +1,11 @@
 // From required_tags failures and the values that a person gave, to the changes that fix them.
 import { maxItems } from "../../contract/change-set";
 import type { SetPreview, TagFix, TagFixes } from "../../contract/change-set-items";
+import { type Lack, missingNames } from "../../contract/change-set-lacks";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import { foldCase, sameText } from "../../governance/resource-id";
 import { tagValue } from "../../governance/tags";
-import { type Lack, missingNames } from "./lacks";
 import { badSheet, readSheet, type SheetRow } from "./tag-sheet";
 
 interface Values {

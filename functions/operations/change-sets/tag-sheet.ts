@@ -2,10 +2,10 @@
 import { stringify } from "csv-stringify/sync";
 import Papa from "papaparse";
 import { type SheetDelimiter, sheetDelimiters } from "../../contract/change-set-items";
+import { type Lack, missingNames } from "../../contract/change-set-lacks";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import { foldCase, sameText } from "../../governance/resource-id";
-import { type Lack, missingNames } from "./lacks";
 
 export interface SheetRow {
   /** As a spreadsheet numbers it. */

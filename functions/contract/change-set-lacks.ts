@@ -1,4 +1,4 @@
-import type { Finding } from "../../contract/compliance";
+import type { Finding } from "./compliance";
 
 /** A resource that fails required_tags. */
 export interface Lack {
