@@ -7,6 +7,7 @@ import { RoutineCalls } from "./operations/routine-calls";
 import type { Settings } from "./settings";
 import { AuditReader } from "./store/audit-reader";
 import { AuditWriter } from "./store/audit-writer";
+import { ChangeSetStore } from "./store/change-sets";
 import { ConfigurationStore } from "./store/configuration";
 import { KeyStore } from "./store/keys";
 import { NotificationStore } from "./store/notifications";
@@ -37,6 +38,7 @@ export function createServices(settings: Settings) {
     keys: new KeyStore(storage),
     operations: new OperationStore(storage),
     index,
+    changeSets: new ChangeSetStore(storage),
     callRates: new CallRates(),
     openLimits: new OpenLimits(index),
     requestRuns: new RequestRuns(storage),

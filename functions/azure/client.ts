@@ -9,6 +9,7 @@ import {
 } from "@azure/core-rest-pipeline";
 import type { z } from "zod";
 import { Problem } from "../contract/problem";
+import { noteBudget } from "./budget";
 import type { Cloud, Service } from "./clouds";
 import { problemOf } from "./errors";
 import { malformed, parseBody, type Reply } from "./reply";
@@ -126,6 +127,7 @@ export class Azure {
         headers.get("x-ms-ratelimit-remaining-subscription-reads") ??
         headers.get("x-ms-ratelimit-remaining-tenant-reads");
       if (reads && /^\d+$/.test(reads)) this.remainingReads = Number(reads);
+      noteBudget(this.channel, request.url, (name) => headers.get(name));
       return { status, header: (name) => headers.get(name), body: bodyAsText ?? "" };
     } catch (error) {
       // The SDK's error carries the request and its token, so only its code is kept.

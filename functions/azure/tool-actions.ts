@@ -49,6 +49,8 @@ export const actionsByTool: Record<string, ToolActions> = {
       "Microsoft.DBforMySQL/locations/operationResults/read",
     ],
   },
+  // Its items need what their own tools do.
+  submit_change_set: reading(anyResource),
 };
 
 /** What a connection at tier write needs beyond Reader, with the reads that follow each change. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { changeSetSchema, itemIndexSchema, maxItems } from "./change-set";
 import { freezeSchema, frozenSchema } from "./freeze";
 import { impactSchema } from "./impact";
 import { problemBodySchema } from "./problem";
@@ -52,6 +53,7 @@ const decisionSchema = z.object({
   comment: z.string().optional(),
   roles: z.array(z.string()).optional().describe("The approver roles that the person held"),
   breakGlass: z.boolean().optional(),
+  leftOut: z.array(z.int()).optional().describe("The items of a change set that the person did not accept"),
 });
 
 const approvalSchema = z.object({
@@ -81,6 +83,7 @@ const timelineEntrySchema = z.object({
     "accepted",
     "deferred",
     "reading_back",
+    "stopping",
     ...endStates,
   ]),
   by: partySchema.optional(),
@@ -116,6 +119,8 @@ export const operationViewSchema = operationSummarySchema.extend({
   ),
   approval: approvalSchema.optional(),
   approvalUrl: z.string().optional(),
+  set: changeSetSchema.optional().describe("For a change set, whose requests are its items"),
+  partOf: z.object({ id: z.string(), index: z.int() }).optional().describe("For an item: its set, and its place in it"),
   impact: impactSchema.optional().describe("For people: what Countersign found out before asking them"),
   mayUndo: z.boolean().optional().describe("The caller may ask for this tag change to be undone"),
   undoes: z.string().optional().describe("The operation that this one takes back"),
@@ -159,6 +164,7 @@ export const decisionRequestSchema = z.strictObject({
   decision: z.enum(["approve", "reject"]),
   requestHash: z.string().max(200),
   comment: z.string().trim().max(1000).optional(),
+  leftOut: z.array(itemIndexSchema).max(maxItems).optional().describe("The items of a change set that must not run"),
   breakGlass: z
     .boolean()
     .optional()

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { refusedItemsSchema } from "./change-set";
 
 /** Every error code, with the HTTP status it is sent under. */
 export const problemStatuses = {
@@ -41,6 +42,7 @@ export const problemStatuses = {
   IDEMPOTENCY_CONFLICT: 409,
   REQUEST_HASH_MISMATCH: 409,
   ALREADY_DECIDED: 409,
+  CHANGE_SET_INCOMPLETE: 409,
   TARGET_NOT_RUNNING: 409,
   TARGET_CHANGED: 409,
   CANNOT_UNDO: 409,
@@ -78,6 +80,7 @@ export const problemBodySchema = z.object({
   action: z.string().optional().describe("The action that Azure denied"),
   role: z.string().optional().describe("The narrowest built-in role that has it"),
   retryAfterSeconds: z.number().optional(),
+  refused: refusedItemsSchema.optional().describe("The items because of which a change set is refused"),
   candidates: z.array(z.object({ subscriptionId: z.string(), name: z.string() })).optional(),
 });
 export type ProblemBody = z.infer<typeof problemBodySchema>;

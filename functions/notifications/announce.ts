@@ -7,7 +7,7 @@ import { newsOfOperation, newsOfSweep } from "./notices";
 /** Safe to call at any time, however often. */
 export async function announceOperation(services: Services, operation: Operation): Promise<void> {
   const configuration = await services.configuration.recent();
-  if (operation.read || configuration.notifications.length === 0) return;
+  if (operation.read || operation.partOf || configuration.notifications.length === 0) return;
   const setting = { portalUrl: services.settings.COUNTERSIGN_PORTAL_URL, now: new Date().toISOString() };
   await services.outbox.post(newsOfOperation(configuration, operation, summaryOf(operation), setting));
 }

@@ -4,7 +4,15 @@ import { Problem } from "../contract/problem";
 import { requireAgent } from "../governance/callers";
 import { refusalOfTool } from "../governance/decide";
 import { findTool } from "../tools/catalogue";
-import type { ChangeArguments, OwnArguments, OwnTool, ReadArguments, ReadTool } from "../tools/tool";
+import type {
+  ChangeArguments,
+  ChangeTool,
+  OwnArguments,
+  OwnTool,
+  ReadArguments,
+  ReadTool,
+  SubmissionTool,
+} from "../tools/tool";
 import { parseArguments } from "./arguments";
 import type { Call } from "./call";
 import { continuationOf, firstPartOf, fitRepeatable, fits } from "./fitting/fit";
@@ -49,7 +57,7 @@ export async function callTool(
   const hasLimit = typeof (input as ReadArguments).limit === "number";
   const work =
     tool.kind === "change"
-      ? submitChange(call, tool, args as ChangeArguments).then((operation) => ({ operation }))
+      ? submit(call, tool, args as ChangeArguments).then((operation) => ({ operation }))
       : read(call, tool, args, { input, respondAsync, deadline, maxBytes: hasLimit ? undefined : maxBytes });
   const reply = await resultBy<ToolReply>(deadline && deadline + graceMs, work);
   if (reply) return reply;
@@ -61,6 +69,9 @@ export async function callTool(
       : "Try again, giving the subscription's GUID in place of its name.",
   );
 }
+
+const submit = (call: Call, tool: ChangeTool | SubmissionTool, args: ChangeArguments) =>
+  "submit" in tool ? tool.submit(call, args) : submitChange(call, tool, args);
 
 async function answerOwn(call: Call, tool: OwnTool, args: OwnArguments, maxBytes?: number): Promise<Answer> {
   const next = args.operationId === undefined ? { tool: tool.name } : continuationOf(args.operationId);

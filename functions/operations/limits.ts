@@ -13,15 +13,19 @@ export class CallRates {
   private readonly buckets = new LRUCache<string, { spent: number; at: number }>({ max: 100_000, ttl: minuteMs });
 
   /** Spends `calls` of the agent's allowance, or returns the refusal. */
-  spend({ id, limits: { callsPerMinute } }: Agent, calls = 1): Problem | undefined {
+  spend({ id, limits: { callsPerMinute } }: Agent, calls = 1, alreadySpent = 0): Problem | undefined {
     const now = performance.now();
     const { spent = 0, at = now } = this.buckets.get(id) ?? {};
     const total = Math.max(0, spent - ((now - at) * callsPerMinute) / minuteMs) + calls;
     if (total <= callsPerMinute) return void this.buckets.set(id, { spent: total, at: now });
 
     const limit = `Agent '${id}' may make ${callsPerMinute} calls a minute`;
-    if (calls > callsPerMinute)
-      return new Problem("LIMIT_REACHED", `${limit}, and this counts as ${calls}.`, `Send fewer at once. ${raiseIt}`);
+    if (calls + alreadySpent > callsPerMinute)
+      return new Problem(
+        "LIMIT_REACHED",
+        `${limit}, and this counts as ${calls + alreadySpent}.`,
+        `Send fewer at once. ${raiseIt}`,
+      );
     const retryAfterSeconds = Math.ceil(((total - callsPerMinute) * 60) / callsPerMinute);
     return new Problem("RATE_LIMITED", `${limit}.`, `Wait ${retryAfterSeconds} s. ${raiseIt}`, { retryAfterSeconds });
   }

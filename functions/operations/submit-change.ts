@@ -38,13 +38,21 @@ export async function submitChanges(
 ): Promise<OperationView> {
   const id = operationIdOf(grant.agent, args.idempotencyKey);
   const fingerprint = fingerprintOf(grant.connection.id, changes);
+  const request = { ...intent, id, fingerprint, reason: args.reason };
+  return submitOnce(call, request, () => createChange(call, grant, changes, request));
+}
+
+/** The operation with this id, which is created unless a repeat has done so. */
+export async function submitOnce(
+  call: Call,
+  { id, fingerprint }: Pick<Operation, "id" | "fingerprint">,
+  create: () => Promise<Operation>,
+): Promise<OperationView> {
   call.note({ operationId: id });
   await call.record();
 
   const { operations } = call.services;
-  const operation =
-    (await operations.get(id)) ??
-    (await createChange(call, grant, changes, { ...intent, id, fingerprint, reason: args.reason }));
+  const operation = (await operations.get(id)) ?? (await create());
   if (operation.fingerprint !== fingerprint) {
     throw new Problem(
       "IDEMPOTENCY_CONFLICT",

@@ -1,4 +1,5 @@
 // An operation as callers see it: no polling URLs, claims or secrets.
+
 import { hasEnded, type OperationState, type OperationSummary, type OperationView } from "../contract/operation";
 import { frozenAt } from "../governance/freezes";
 import { approvalsGiven } from "../governance/operation/quorum";
@@ -7,6 +8,7 @@ import { isWaitingForRerun, type Operation, type Step } from "../governance/oper
 import { viewerOf } from "../governance/operation/viewer";
 import { maskSecrets } from "../governance/secrets";
 import type { Call } from "./call";
+import { setViewOf } from "./change-sets/set-view";
 import { impactViewOf } from "./impact/view";
 
 const keepWaiting =
@@ -19,7 +21,7 @@ const nextSteps: Partial<Record<OperationState, string>> = {
   expired: "Nothing was changed. If it is still needed, ask again with a new idempotencyKey.",
 };
 
-function targetOf(step: Step) {
+function targetOf(step: Omit<Step, "progress">) {
   const { facts } = step;
   const { id, name, type, subscriptionId, resourceGroup } = targetOfChange(step);
   return {
@@ -43,7 +45,7 @@ export function summaryOf(operation: Operation): OperationSummary {
     state,
     tool,
     effect,
-    summary: first?.preview.summary ?? `Run ${tool}`,
+    summary: first?.preview.summary ?? operation.set?.summary ?? `Run ${tool}`,
     agent,
     target: first && targetOf(first),
     reason,
@@ -55,23 +57,25 @@ export function summaryOf(operation: Operation): OperationSummary {
 }
 
 /** An agent may hold a slot or an instance and have no claim on what it is part of. */
-function withoutParentTags(operation: Operation): Operation {
+const withoutParentTags = <Some extends Pick<Step, "facts">>(step: Some): Some => ({
+  ...step,
+  facts: { ...step.facts, parentTags: undefined },
+});
+
+export function requestViewOf(caller: Call["caller"], step: Omit<Step, "progress">) {
   return {
-    ...operation,
-    steps: operation.steps.map((step) => ({ ...step, facts: { ...step.facts, parentTags: undefined } })),
+    action: step.action,
+    ...withoutDeclaredSecrets(step.request),
+    target: targetOf(caller.kind === "agent" ? withoutParentTags(step) : step),
+    preview: maskedPreviewOf(step),
   };
 }
 
 export async function viewOf({ services, caller }: Call, stored: Operation): Promise<OperationView> {
-  const operation = caller.kind === "agent" ? withoutParentTags(stored) : stored;
+  const operation = caller.kind === "agent" ? { ...stored, steps: stored.steps.map(withoutParentTags) } : stored;
   const { id, state, expiresAt, ...summary } = summaryOf(operation);
   const { connection, requestHash, approval, timeline, error, steps } = operation;
-  const requests = steps.map((step) => ({
-    action: step.action,
-    ...withoutDeclaredSecrets(step.request),
-    target: targetOf(step),
-    preview: maskedPreviewOf(step),
-  }));
+  const requests = steps.map((step) => requestViewOf(caller, step));
   const waitingForRerun = isWaitingForRerun(operation) || undefined;
   const progress = steps[0]?.progress;
   const answer = operation.read && state === "succeeded" ? await services.operations.getAnswer(id) : undefined;
@@ -85,6 +89,8 @@ export async function viewOf({ services, caller }: Call, stored: Operation): Pro
     waitingForRerun,
     frozen: state === "pending_approval" ? frozenAt(approval?.freezes ?? [], new Date().toISOString()) : undefined,
     ...summary,
+    set: setViewOf(operation),
+    partOf: operation.partOf,
     result: progress?.phase === "done" ? maskSecrets(progress.result) : answer,
     ...maskSecrets({ error, connection, requestHash, requests, approval, timeline }),
     ...impactViewOf(caller, operation),
@@ -93,7 +99,7 @@ export async function viewOf({ services, caller }: Call, stored: Operation): Pro
 }
 
 /** A tag's old value is secret or not by the tag's name, so it is masked under that name. */
-function maskedPreviewOf({ preview }: Step) {
+export function maskedPreviewOf({ preview }: Pick<Step, "preview">) {
   const changes = preview.changes.map((change) => ({
     ...change,
     before: maskSecrets({ [change.name]: change.before })[change.name] ?? null,

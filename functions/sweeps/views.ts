@@ -63,7 +63,7 @@ export function listSweeps(call: Call, input: unknown): Promise<Answer<SweepSumm
   });
 }
 
-async function requireSweep(services: Services, id: string): Promise<SweepSummary> {
+export async function requireSweep(services: Services, id: string): Promise<SweepSummary> {
   const sweep = await findSweep(services, id);
   if (sweep) return sweep;
   throw new Problem("NOT_FOUND", "There is no such sweep.", "Old sweeps are deleted. /v1/sweeps lists those kept.");

@@ -16,6 +16,7 @@ import { findOrphanedRbac } from "./find-orphaned-rbac";
 import { getOperationTool } from "./get-operation";
 import { getPatchStatus } from "./get-patch-status";
 import { queryResources } from "./query-resources";
+import { submitChangeSet } from "./submit-change-set";
 import { summarizeHealth } from "./summarize-health";
 import type { Tool } from "./tool";
 
@@ -34,6 +35,7 @@ const azureTools: Tool[] = [
   summarizeHealth,
   azureTagResource,
   azureRestartResource,
+  submitChangeSet,
   azureRequest,
 ];
 

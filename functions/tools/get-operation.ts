@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { answerOf } from "../contract/answer";
+import { itemIndexSchema, itemStateSchema } from "../contract/change-set";
+import { itemOutcomeSchema } from "../contract/change-set-items";
 import { operationViewSchema } from "../contract/operation";
+import { withItems } from "../operations/change-sets/items";
 import { getOperation } from "../operations/follow-operation";
 import { operationId, partCursor } from "./arguments";
 import { defineOwn } from "./tool";
@@ -13,7 +16,13 @@ export const getOperationTool = defineOwn({
     operationId,
     wait: z.number().min(0).max(50).default(0).describe("Seconds to wait for its end"),
     cursor: partCursor,
+    itemsFrom: itemIndexSchema.optional().describe("Lists a change set's items: 0, then nextItemsFrom"),
+    itemState: itemStateSchema.optional(),
   }),
-  output: operationViewSchema,
-  run: async (args, call) => answerOf(await getOperation(call, args.operationId, args.wait)),
+  output: operationViewSchema.extend({
+    items: z.array(itemOutcomeSchema).optional(),
+    nextItemsFrom: z.int().optional(),
+  }),
+  run: async (args, call) =>
+    answerOf(await withItems(call, await getOperation(call, args.operationId, args.wait), args)),
 });

@@ -72,6 +72,14 @@ export interface ChangeTool<Input extends z.ZodObject = z.ZodObject, Args = Chan
   plan(args: Args): Change[];
 }
 
+/** A change tool that makes its operation itself. */
+export interface SubmissionTool<Input extends z.ZodObject = z.ZodObject, Args = ChangeArguments>
+  extends Described<Input> {
+  kind: "change";
+  effect: "write";
+  submit(call: Call, args: Args): Promise<OperationView>;
+}
+
 export interface OwnArguments {
   operationId?: string;
   /** Continues an answer that was too large. A tool without `operationId` must take it. */
@@ -89,7 +97,7 @@ export interface OwnTool<Input extends z.ZodObject = z.ZodObject, Output extends
   run(args: Args, call: Call): Promise<Answer<z.input<Output>>>;
 }
 
-export type Tool = ReadTool | ChangeTool | OwnTool;
+export type Tool = ReadTool | ChangeTool | SubmissionTool | OwnTool;
 
 export function defineRead<Input extends z.ZodObject, Output extends z.ZodType, Target extends ResourceId | undefined>(
   tool: Omit<ReadTool<Input, Output, Target, z.output<Input>>, "kind" | "effect">,
@@ -100,6 +108,12 @@ export function defineRead<Input extends z.ZodObject, Output extends z.ZodType, 
 export function defineChange<Input extends z.ZodObject>(
   tool: Omit<ChangeTool<Input, z.output<Input>>, "kind">,
 ): ChangeTool<Input, z.output<Input>> {
+  return { kind: "change", ...tool };
+}
+
+export function defineSubmission<Input extends z.ZodObject>(
+  tool: Omit<SubmissionTool<Input, z.output<Input>>, "kind">,
+): SubmissionTool<Input, z.output<Input>> {
   return { kind: "change", ...tool };
 }
 

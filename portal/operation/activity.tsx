@@ -15,6 +15,7 @@ const events: Record<TimelineEntry["event"], Status> = {
   approval: states.approved,
   sending: { label: "Sending to Azure", Icon: Send, tone: "tone-neutral" },
   accepted: { label: "Accepted by Azure", Icon: Check, tone: "tone-neutral" },
+  stopping: { ...states.cancelled, label: "Remainder cancelled" },
   deferred: { label: "Deferred", Icon: Clock, tone: "tone-warn" },
   reading_back: { label: "Checking what happened", Icon: SearchCheck, tone: "tone-warn" },
 };

@@ -23,6 +23,10 @@ describe("every tool against every grant", () => {
     summarize_health: ["read", { scope: groupOf() }],
     azure_tag_resource: ["write", { resourceId: appVm.id, tags: { a: "b" }, idempotencyKey: "tag" }],
     azure_restart_resource: ["destructive", { resourceId: appVm.id, idempotencyKey: "restart" }],
+    submit_change_set: [
+      "write",
+      { changes: [{ action: "tag", resourceId: appVm.id, tags: { a: "b" } }], idempotencyKey: "set" },
+    ],
     get_operation: ["operation", unknownOperation],
     cancel_operation: ["operation", unknownOperation],
     describe_access: ["unscoped", {}],

@@ -1,7 +1,10 @@
 // The transitions that a person or an agent asks for. One that comes too late throws, so the loser is told.
+
 import { type Approval, type DecisionRequest, hasEnded, type Party } from "../../contract/operation";
 import type { Person } from "../../contract/person";
 import { Problem } from "../../contract/problem";
+import { cancelRemainder, hasRemainder, leaveOut } from "../change-sets/deciding";
+import { isSet } from "../change-sets/record";
 import { changeFrozen, frozenAt } from "../freezes";
 import { ended, withEntry } from "./endings";
 import { approvalsGiven, decidingRoles, hasSay, shortfallOf } from "./quorum";
@@ -45,7 +48,7 @@ export function checkMayApprove(operation: Operation, person: Decider, now: stri
 }
 
 export function applyDecision(operation: Operation, person: Decider, request: DecisionRequest, now: string): Operation {
-  const { decision, comment, requestHash } = request;
+  const { decision, comment, requestHash, leftOut } = request;
   if (requestHash !== operation.requestHash) {
     throw new Problem(
       "REQUEST_HASH_MISMATCH",
@@ -61,12 +64,12 @@ export function applyDecision(operation: Operation, person: Decider, request: De
   const by = { id: person.id, name: person.name };
   // A person counts once, so breaking the glass takes the place of their earlier approval.
   const earlier = before.decisions.filter((given) => !breakGlass || given.by.id !== by.id);
-  const decisions = [...earlier, { decision, by, at: now, comment, roles: person.approverRoles, breakGlass }];
+  const decisions = [...earlier, { decision, by, at: now, comment, roles: person.approverRoles, breakGlass, leftOut }];
   const approval = { ...before, decisions, breakGlass: before.breakGlass ?? breakGlass };
   if (decision === "reject") return ended({ ...operation, approval }, "rejected", now, { by, detail: comment });
 
   const event = breakGlass ? "break_glass" : "approval";
-  const counted = withEntry({ ...operation, approval }, { at: now, event, by, detail: comment });
+  const counted = withEntry(leaveOut({ ...operation, approval }, request), { at: now, event, by, detail: comment });
   if (shortfallOf(approval, approvalsGiven(approval))) return counted;
   return { ...counted, state: "approved", expiresAt: secondsAfter(now, sendWindowSeconds) };
 }
@@ -75,12 +78,14 @@ export function applyDecision(operation: Operation, person: Decider, request: De
 export function mayCancel(operation: Operation): boolean {
   if (hasEnded(operation.state)) return false;
   if (operation.state === "pending_approval" || operation.read || isWaitingForRerun(operation)) return true;
+  if (isSet(operation)) return hasRemainder(operation);
   const first = operation.steps[0]?.progress;
   return first?.phase === "waiting" && (first.deferral !== undefined || !operation.approval);
 }
 
 export function applyCancellation(operation: Operation, by: Party, now: string): Operation {
   if (!mayCancel(operation)) throw tooLate(operation, "cancelled");
+  if (isSet(operation) && operation.state === "running") return cancelRemainder(operation, by, now);
   return ended(operation, "cancelled", now, { by });
 }
 
@@ -94,7 +99,7 @@ function openApproval(operation: Operation, now: string): Approval {
 }
 
 function tooLate({ state, timeline }: Operation, wish: string): Problem {
-  const last = timeline.findLast(({ event, by }) => by && event !== "requested");
+  const last = timeline.findLast(({ event, by }) => by && event !== "requested" && event !== "stopping");
   const cause = last
     ? ` ${last.by?.name} ${last.event === "approval" || last.event === "break_glass" ? "approved" : last.event} it.`
     : "";

@@ -13,6 +13,7 @@ import type {
 import { hasEnded } from "../../contract/operation";
 import type { ProblemBody } from "../../contract/problem";
 import type { Subject } from "../approval-rules";
+import type { SetRecord } from "../change-sets/record";
 import type { RequesterCredential } from "../requesters";
 import type { Circumstances } from "../requests";
 import type { RequestVerdict } from "./raw-request";
@@ -35,6 +36,8 @@ export interface TargetFacts {
   state?: string;
   tags: Tags;
   parentTags?: Tags;
+  /** Set when they come from Resource Graph and not from a read of the target. */
+  listedAt?: string;
   /** Its tags or its parent's could not be read, so every rule on tags applies. */
   tagsUnreadable?: boolean;
   /** All the tags that it will have, for a change that can remove some. */
@@ -104,6 +107,9 @@ export interface Operation {
   fingerprint: string;
   /** The requests of a change, sent in order. Empty for a read. */
   steps: Step[];
+  /** A change set has no steps: each of its items runs as an operation that is `partOf` it. */
+  set?: SetRecord;
+  partOf?: { id: string; index: number };
   read?: { arguments: unknown; target?: string };
   /** Its caller must see Azure's own answer, so it is sent by a call of theirs and not by the orchestration. */
   sentOnRerun?: boolean;
@@ -135,6 +141,7 @@ export function isWaitingForRerun(operation: Operation): boolean {
 /** When the operation next needs attention, if no person acts first. */
 export function dueAt(operation: Operation): string {
   if (operation.state === "pending_approval" || isWaitingForRerun(operation)) return operation.expiresAt;
+  if (operation.set?.nextLookAt && !hasEnded(operation.state)) return operation.set.nextLookAt;
   const progress = hasEnded(operation.state) ? undefined : currentStep(operation)?.progress;
   if (progress?.phase === "claimed") return progress.attempt.sendBy;
   if (progress?.phase === "following") return progress.nextLookAt;

@@ -1,7 +1,9 @@
 // What must still hold just before a request is sent.
+import { changeSetTool } from "../../contract/change-set";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import { type Subject, strictestTerms } from "../approval-rules";
+import { asIfRead } from "../change-sets/listed-facts";
 import { type Grant, type Intent, permit } from "../decide";
 import { changeFrozen, frozenAt } from "../freezes";
 import { differingTags } from "../tags";
@@ -21,7 +23,8 @@ export function intentOf(tool: Pick<Intent, "tool" | "effect">, change: Change, 
   return { tool: tool.tool, effect: tool.effect, target: change.resourceId, subject, ...rawIntentOf(change, facts) };
 }
 
-export function checkTargetUnchanged(operation: Operation, { facts: shown }: Step, now: TargetFacts): void {
+export function checkTargetUnchanged(operation: Operation, step: Step, now: TargetFacts): void {
+  const shown = asIfRead(step.facts, now);
   const recreated = shown.incarnation && now.incarnation && shown.incarnation !== now.incarnation;
   const changes = recreated ? ["it was deleted and created again"] : [];
   // Where no person was shown the target, only its identity matters.
@@ -55,10 +58,12 @@ export function checkStillPermitted(operation: Operation, step: Step, facts: Tar
       askAgain,
     );
   }
-  const permission = permit(grant, intentOf({ ...operation, effect: step.effect ?? operation.effect }, step, facts));
-  if (permission.verdict === "allow") return;
+  const tools = operation.partOf ? [operation.tool, changeSetTool] : [operation.tool];
+  const effect = step.effect ?? operation.effect;
+  const permissions = tools.map((tool) => permit(grant, intentOf({ tool, effect }, step, facts)));
+  if (permissions.every(({ verdict }) => verdict === "allow")) return;
 
-  const terms = strictestTerms(permission.rules);
+  const terms = strictestTerms(permissions.flatMap(({ rules }) => rules));
   const owners = [operation.agent.owner.id, grant.agent.owner.id];
   const given = operation.approval ? approvalsGiven(operation.approval) : [];
   const counted = given.filter(({ by }) => terms.ownerMayApprove || !owners.includes(by.id));

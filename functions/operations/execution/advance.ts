@@ -1,7 +1,9 @@
 import { hasEnded } from "../../contract/operation";
+import { isSet } from "../../governance/change-sets/record";
 import { currentStep, type Operation } from "../../governance/operation/record";
 import { announceOperation } from "../../notifications/announce";
 import type { Services } from "../../services";
+import { runSet } from "../change-sets/run";
 import { finishRead, nextLookAt } from "../read-operations";
 import { follow, followAbandonedClaim } from "./follow";
 import { sendOnce } from "./send-once";
@@ -21,7 +23,10 @@ export async function advance(services: Services, id: string): Promise<string | 
       await announceOperation(services, operation);
       return due;
     }
-    operation = await takeStep(services, operation);
+    if (isSet(operation) && operation.state !== "pending_approval") {
+      operation = await runSet(services, operation, advance);
+      if (!hasEnded(operation.state)) return nextLookAt(services, operation);
+    } else operation = await takeStep(services, operation);
   }
   await announceOperation(services, operation);
   await settle(services, operation, operation.state);

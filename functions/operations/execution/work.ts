@@ -35,7 +35,7 @@ export function succeeded({ step }: Work, attempt: Attempt, evidence: string, ob
 }
 
 /** The operation's connection, whatever has become of its agent: what was sent is followed to its end. */
-export async function azureOf({ services, operation }: Work): Promise<Azure> {
+export async function azureOf({ services, operation }: Omit<Work, "step">): Promise<Azure> {
   const find = ({ connections }: { connections: Connection[] }) =>
     connections.find(({ id }) => id === operation.connection);
   const { configuration } = services;

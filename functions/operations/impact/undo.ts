@@ -2,6 +2,7 @@ import { z } from "zod";
 import { readTags } from "../../azure/tags";
 import type { OperationView } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
+import { isSet } from "../../governance/change-sets/record";
 import { permit } from "../../governance/decide";
 import { operationIdOf } from "../../governance/operation/hashes";
 import { parseResourceId } from "../../governance/resource-id";
@@ -10,6 +11,7 @@ import { azureTagResource } from "../../tools/azure-tag-resource";
 import type { ChangeTool } from "../../tools/tool";
 import { parseArguments } from "../arguments";
 import type { Call } from "../call";
+import { undoSet } from "../change-sets/undo";
 import { visibleOperation } from "../follow-operation";
 import { recentGrant } from "../grants";
 import { submitChange } from "../submit-change";
@@ -24,6 +26,7 @@ export async function undoOperation(call: Call, id: string, readInput: () => Pro
   const original = await visibleOperation(call, id, tool);
   const grant = await recentGrant(call, original.connection);
   const { reason, ...given } = parseArguments(undoRequestSchema, await readInput());
+  if (isSet(original)) return undoSet(call, original, { ...given, reason });
   const planned = undoOfOperation(original);
   if (!planned) {
     throw new Problem(

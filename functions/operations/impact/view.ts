@@ -2,6 +2,7 @@ import type { OperationView } from "../../contract/operation";
 import type { Caller } from "../../governance/callers";
 import type { Operation } from "../../governance/operation/record";
 import { requestingRoles } from "../../governance/requesters";
+import { mayUndoSet } from "../change-sets/set-view";
 import { type TagChange, undoOfOperation } from "./undo-change";
 
 /** The preview names things that may lie outside an agent's scopes, so only people are shown it. */
@@ -16,6 +17,6 @@ export function impactViewOf(
   return {
     impact: caller.kind === "person" ? step?.impact : undefined,
     undoes: (step as TagChange | undefined)?.undo?.of,
-    mayUndo: (mayAsk && undoOfOperation(operation) !== undefined) || undefined,
+    mayUndo: (mayAsk && (undoOfOperation(operation) !== undefined || mayUndoSet(operation))) || undefined,
   };
 }

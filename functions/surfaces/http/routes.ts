@@ -21,6 +21,7 @@ import { checkConnection, checkRequestSchema } from "../../operations/check-conn
 import { cancelOperation, decideOperation, getOperation } from "../../operations/follow-operation";
 import { undoOperation, undoRequestSchema } from "../../operations/impact/undo";
 import { auditQuerySchema, listOperations, operationsQuerySchema, searchAudit } from "../../operations/oversight";
+import { changeSetRoutes } from "./change-set-routes";
 import { complianceRoutes } from "./compliance-routes";
 import { notificationRoutes } from "./notification-routes";
 import { toolDefinitions } from "./tool-definitions";
@@ -170,5 +171,6 @@ export const routes: Route[] = [
     handle: (call, { param }) => revokeKey(call, param("agent"), param("key")),
   },
   ...notificationRoutes,
+  ...changeSetRoutes,
   ...complianceRoutes,
 ];
