@@ -1,11 +1,12 @@
 import { entriesBelow } from "../estate/estate";
 import { groupType, idOf, subscriptionType } from "../estate/ids";
 import { property, type Row, textProperty } from "../estate/row";
-import { jsonBytes, notSimulated } from "../wire/reply";
+import { jsonBytes } from "../wire/reply";
 import { homeTenantOf, tenantsReaching } from "./authentication";
 import { type Route, resourcesApi } from "./call";
 import { existing, readable, requireAnyRole } from "./guards";
 import { page } from "./paging";
+import { resourceFilterOf } from "./resource-filter";
 
 const readGroups = "Microsoft.Resources/subscriptions/resourceGroups/read";
 
@@ -70,9 +71,9 @@ export const containerRoutes: Route[] = [
     versionsOf: resourcesApi,
     handle(call) {
       requireAnyRole(call, readGroups);
-      if (call.query.get("$filter")) throw notSimulated("$filter on resource groups");
       return page(call, {
         entries: entriesBelow(call.azure.estate.ofType(groupType), call.target.key),
+        matches: resourceFilterOf(call),
         isVisible: ({ key }) => call.rights.allows(readGroups, key),
         json: ({ row }) => jsonBytes(groupView(row)),
       });

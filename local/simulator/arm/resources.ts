@@ -3,10 +3,11 @@ import { type Entry, entriesBelow } from "../estate/estate";
 import { idOf } from "../estate/ids";
 import { propertiesOf, type Row, textProperty } from "../estate/row";
 import { dayMs } from "../time";
-import { azureError, jsonBytes, notSimulated, Refusal, type Reply } from "../wire/reply";
+import { jsonBytes, Refusal, type Reply } from "../wire/reply";
 import { type Call, type Route, resourcesApi } from "./call";
 import { authorize, existing, requireAnyRole } from "./guards";
 import { page } from "./paging";
+import { resourceFilterOf } from "./resource-filter";
 
 /** Resource Graph writes null or "" where Resource Manager leaves a field out. */
 function envelopeOf(row: Row) {
@@ -46,26 +47,15 @@ function listedJson({ query }: Call): (entry: Entry) => Buffer {
   };
 }
 
-function typeFilterOf({ query }: Call): string | undefined {
-  const filter = query.get("$filter")?.trim();
-  if (!filter) return undefined;
-  const type = /^resourceType\s+eq\s+'((?:[^']|'')*)'$/i.exec(filter)?.[1];
-  if (type !== undefined) return type.toLowerCase();
-  if (/^(\w+\s+(eq|ne)\s+'(?:[^']|'')*'(\s+(and|or)\s+|$))+$|^(substringof|startswith)\(/i.test(filter)) {
-    throw notSimulated("any $filter on resources but resourceType eq '...'");
-  }
-  throw azureError(400, "InvalidFilterInQueryString", `Invalid $filter '${filter}' specified in the query string.`);
-}
-
 function listResources(call: Call): Reply {
   const { azure, target, rights } = call;
   requireAnyRole(call, `${target.type}/resources/read`);
   existing(call);
-  const wanted = typeFilterOf(call);
+  const matches = resourceFilterOf(call);
   const tracked = azure.estate.tracked(target.subscriptionId);
   return page(call, {
     entries: target.level === "group" ? entriesBelow(tracked, target.key) : tracked,
-    matches: ({ type }) => wanted === undefined || type === wanted,
+    matches,
     isVisible: rights.readsBelow(target.key),
     json: listedJson(call),
   });

@@ -155,6 +155,16 @@ test("a list by type has whole resources, and only those that the caller may rea
   expect(outcome(await azure.get(idIn(dev, "rg-shop", `Microsoft.Unheard/of${resources}`)))).toBe("501 NotSimulated");
 });
 
+test("resources are filtered by group, type and tag together", async () => {
+  const filter =
+    "resourceGroup eq 'RG-SHOP' and resourceType eq 'Microsoft.Compute/virtualMachines' and tagName eq 'env'";
+  const list = async (value) =>
+    (await azure.get(`${dev}/resources${resources}&$filter=${filter} and tagValue eq '${value}'`)).body.value;
+  expect(await list("dev")).toContainEqual(expect.objectContaining({ id: devVm }));
+  expect(new Set((await list("dev")).map(({ id }) => id.replace(/[^/]+$/, "")))).toHaveLength(1);
+  expect(await list("prod")).toEqual([]);
+});
+
 test("Graph finds a service principal by name, and deletes a group for a caller that may", async () => {
   const { origin, audience } = azure.cloud.graph;
   const graph = async (method, path, clientId = azure.identities.gateway) =>
