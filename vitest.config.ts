@@ -18,6 +18,7 @@ export default defineConfig({
       project("integration"),
       project("browser"),
       project("deploy"),
+      project("az"),
       project("engine", {
         include: [endToEnd, "test/engine/**/*.test.ts"],
         env: { COUNTERSIGN_TEST_ENGINE: "real" },

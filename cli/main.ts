@@ -15,6 +15,11 @@ const commands: [name: string, summary: string, load: Loader][] = [
     "print the MCP configuration for Claude Code, VS Code or Cursor",
     async () => (await import("./commands/connect")).addConnectCommand,
   ],
+  [
+    "az-setup",
+    "sign the Azure CLI in to Countersign",
+    async () => (await import("./commands/az-setup")).addAzSetupCommand,
+  ],
   ["check", "check exported rows for compliance", async () => (await import("./commands/check")).addCheckCommand],
   ["explain", "show the effect of a raw request", async () => (await import("./commands/explain")).addExplainCommand],
   ["tools", "list the tools", async () => (await import("./commands/tools")).addToolsCommand],

@@ -38,6 +38,8 @@ jobs:
           dotnet-version: 10.0.x
       - run: npm ci
       - run: npm run bicep
+      # The script needs Debian's apt, but what it unpacks runs on any Linux.
+      - run: docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/src" debian:12 /src/scripts/fetch-az.sh
       - run: npm run lint
       - run: npm run build
       - run: npm run typecheck

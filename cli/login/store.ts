@@ -22,11 +22,14 @@ export interface Login extends SignIn {
 
 const refreshEarlyMs = 60_000;
 
+export function settingsFolder(): string {
+  const { XDG_CONFIG_HOME, LOCALAPPDATA } = process.env;
+  return join(XDG_CONFIG_HOME || LOCALAPPDATA || join(homedir(), ".config"), "countersign");
+}
+
 /** One file for each gateway, so that a token goes only to the URL that it was got for. */
 function fileOf(url: string): string {
-  const { XDG_CONFIG_HOME, LOCALAPPDATA } = process.env;
-  const home = XDG_CONFIG_HOME || LOCALAPPDATA || join(homedir(), ".config");
-  return join(home, "countersign", "logins", `${createHash("sha256").update(url).digest("hex").slice(0, 32)}.json`);
+  return join(settingsFolder(), "logins", `${createHash("sha256").update(url).digest("hex").slice(0, 32)}.json`);
 }
 
 const signInAgain = (url: string, why: string) =>

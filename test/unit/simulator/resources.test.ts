@@ -79,7 +79,7 @@ describe("reads", () => {
     [`${dev}/resources${version}&$top=1001`, "400 InvalidTopQueryOption"],
     [`${dev}/resources${version}&$skiptoken=made-up`, "400 InvalidSkipToken"],
     [`${dev}/resources${version}&$filter=nonsense`, "400 InvalidFilterInQueryString"],
-    [`${dev}/resources${version}&$filter=tagName eq 'env'`, "501 NotSimulated"],
+    [`${dev}/resources${version}&$filter=substringof('vm', name)`, "501 NotSimulated"],
     [`${dev}/resourceGroups/a%2Fb${version}`, "400 InvalidRequestUri"],
     [`${dev}/resourceGroups/gone/resources${version}`, "404 ResourceGroupNotFound"],
     [`${dev}/providers/Microsoft.Nothing${version}`, "404 InvalidResourceNamespace"],

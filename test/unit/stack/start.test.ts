@@ -101,7 +101,7 @@ describe.skipIf(process.platform === "win32")("countersign start", () => {
   });
 
   test.each([
-    [["--port", "65534"], "from 0 to 65533"],
+    [["--port", "65534"], "from 0 to 65532"],
     [["--latency", "1e3"], "whole number"],
     [["--resources", "0"], "from 1 to"],
     [["--resources", "5", "--estate", "rows.json"], "cannot be used with"],
