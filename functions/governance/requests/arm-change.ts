@@ -1,4 +1,4 @@
-import { resourceGroupType, subscriptionType } from "../resource-id";
+import { resourceGroupType } from "../resource-id";
 import { coveredBy } from "../scopes";
 import { mask, returnsSecrets } from "../secrets";
 import type { ArmPath } from "./arm-path";
@@ -32,8 +32,8 @@ export function judgeChange(request: CanonicalRequest, path: ArmPath, circumstan
   const untagged = changed.filter(({ field }) => !/^\/?tags\b/.test(field));
 
   const touched = carriesTemplate ? json : untagged.map(({ before, after }) => [before, after]);
-  const holder = namesPrincipal(key) ? valueAt(record, "properties") : undefined;
-  const principals = [valueAt(holder, "principalId"), valueAt(holder, "principals")];
+  const assignment = namesPrincipal(key) ? valueAt(record, "properties") : undefined;
+  const principals = [valueAt(assignment, "principalId"), valueAt(assignment, "principals")];
   if (mentionsAny([request.path, touched, principals], ownPrincipals)) return ownPrincipal();
   if (namesPrincipal(key) && current === "unreadable") return maybeOwnPrincipal();
 
@@ -59,7 +59,9 @@ export function judgeChange(request: CanonicalRequest, path: ArmPath, circumstan
 
   if (carriesTemplate) return judgeDeployment(request, path, facts);
   if (key === "resources/tags" && !path.word && method !== "POST") return judgeTags(request, path, facts, current);
-  if (method === "DELETE") return destructive(facts, deletion(path));
+  if (method === "DELETE") {
+    return destructive({ ...facts, changes: fieldChanges(differences(assignment, undefined)) }, deletion(path));
+  }
   if (!review) return judgeAction(request, path, facts, changed, circumstances);
 
   if (target === path.holder) facts.tagsAfter = tagsOnResource(request, current);
@@ -70,9 +72,9 @@ export function judgeChange(request: CanonicalRequest, path: ArmPath, circumstan
 
 /** A lock, a role assignment or a deployment changes the scope that it sits on, and so does any extension resource. */
 function actedOn({ steps, holder, scope, route }: ArmPath): string {
-  const first = steps.find(({ type }) => type !== subscriptionType && type !== resourceGroupType);
+  const first = steps.find((step) => !step.isContainer);
   if (!first || holder === "/") return holder;
-  if (steps[1]?.type !== resourceGroupType) return steps[0]?.id ?? "/";
+  if (!steps[1]?.isContainer) return steps[0]?.id ?? "/";
   if (actsOnScope(routeKey(first.type))) return first.scope;
   const extension = steps.find((step) => step.scope !== first.scope && step.id.length > first.id.length);
   return extension?.scope ?? (actsOnScope(routeKey(route)) ? scope : holder);

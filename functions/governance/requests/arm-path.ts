@@ -6,6 +6,8 @@ export interface Step {
   id: string;
   type: string;
   name: string;
+  /** A subscription or a group, by its place in the path. */
+  isContainer: boolean;
   /** What its provider's part of the path hangs from: "/", a subscription, a group or another provider's resource. */
   scope: string;
 }
@@ -37,9 +39,10 @@ export function readArmPath(path: string): ArmPath {
     const [word, name] = [plainWord(segments[at] ?? ""), segments[at + 1]];
     if (name === undefined) return { steps, resource: steps.at(-1), word, route: `${route}/${word}`, scope, holder };
     const container = containerType(word, at, steps);
-    if (word.toLowerCase() === "providers") {
-      // A provider straight after another names nothing.
-      if (id !== (steps.at(-1)?.id ?? "")) throw invalidUrl("names two providers in a row");
+    const followsResource = id === (steps.at(-1)?.id ?? "");
+    // Microsoft.Features has a type named "providers", and no id can say so.
+    if (/^providers$/i.test(word) && !followsResource) grantable = false;
+    else if (/^providers$/i.test(word)) {
       [scope, route, id] = [id || "/", plainWord(name), `${id}/providers/${name}`];
       inProvider = true;
       continue;
@@ -52,7 +55,7 @@ export function readArmPath(path: string): ArmPath {
     if (container) scope = holder;
     else route = `${route}/${word}`;
     if (grantable) id = holder;
-    steps.push({ id, type: container ?? route, name, scope });
+    steps.push({ id, type: container ?? route, name, isContainer: container !== undefined, scope });
   }
   const resource = steps.at(-1);
   // The path can end in a provider's name.
@@ -62,7 +65,7 @@ export function readArmPath(path: string): ArmPath {
 
 function containerType(word: string, at: number, steps: Step[]): string | undefined {
   if (at === 0 && /^subscriptions$/i.test(word)) return subscriptionType;
-  if (at === 2 && /^resourcegroups$/i.test(word) && steps[0]?.type === subscriptionType) return resourceGroupType;
+  if (at === 2 && /^resourcegroups$/i.test(word) && steps[0]?.isContainer) return resourceGroupType;
   return undefined;
 }
 

@@ -1,18 +1,22 @@
 import { checkLogQuery } from "../log-query/guard";
-import { resourceGroupType, subscriptionType } from "../resource-id";
 import { returnsSecrets } from "../secrets";
 import { judgeChange } from "./arm-change";
 import { type ArmPath, readArmPath } from "./arm-path";
 import { isObject, valueAt } from "./json";
-import { idsIn, referencesTo } from "./references";
+import { idsIn, parametersOf, referencesTo } from "./references";
 import { routeKey } from "./tables/notation";
 import { checksName, isAggregate, isLogQuery, isMetadata, isTenantMetadata, postOnlyReads } from "./tables/reads";
-import { fetchesSecret, hidesSecret, hidesSecretAnywhere, mintsSecret, namesSecret } from "./tables/secrets";
+import {
+  expandsToOutput,
+  fetchesSecret,
+  hidesSecret,
+  hidesSecretAnywhere,
+  mintsSecret,
+  namesSecret,
+} from "./tables/secrets";
 import type { CanonicalRequest, Circumstances, Confinement, Judgement } from "./types";
 import { type Facts, read, secret } from "./verdicts";
 import { describe } from "./words";
-
-const isContainer = ({ type }: { type: string }) => type === subscriptionType || type === resourceGroupType;
 
 export function judgeArm(request: CanonicalRequest, circumstances: Circumstances): Judgement {
   const { method, json, query } = request;
@@ -43,7 +47,7 @@ export function judgeArm(request: CanonicalRequest, circumstances: Circumstances
     ? { id: "get", why: "It only reads, and its answer is masked." }
     : { id: "reading-post", why: "This POST is on the reviewed list of those that only read." };
   const confinement = confinementOf(path, isGet);
-  const named = confinement.kind === "resourceGraph" ? [] : idsIn([json, ...query.values()]);
+  const named = confinement.kind === "resourceGraph" ? [] : idsIn([json, parametersOf(query)]);
   const target = confinement.kind === "container" ? path.scope : path.holder;
   // Only a grant over the whole target vouches for what lies inside it.
   const references = referencesTo(named, "read", confinement.kind === "target" ? target : undefined);
@@ -54,7 +58,7 @@ export function judgeArm(request: CanonicalRequest, circumstances: Circumstances
 function logQueryOf({ json, query, path: text }: CanonicalRequest, { route, steps }: ArmPath): string | undefined {
   const isPlain =
     isLogQuery(routeKey(route)) &&
-    steps[1]?.type === resourceGroupType &&
+    steps[1]?.isContainer &&
     /^(?:\/[^/]+){8}(?:\/api)?\/query$/i.test(text) &&
     [...query.keys()].every((name) => name === "api-version") &&
     isObject(json) &&
@@ -63,13 +67,14 @@ function logQueryOf({ json, query, path: text }: CanonicalRequest, { route, step
   return isPlain && typeof kql === "string" ? kql : undefined;
 }
 
-function handsOutSecret({ method }: CanonicalRequest, { route, steps, word }: ArmPath): boolean {
+function handsOutSecret({ method, query }: CanonicalRequest, { route, steps, word }: ArmPath): boolean {
   if (method === "DELETE") return false;
   // A path below such a type is handled by that type, whatever the rest of it looks like.
   const types = [route, ...steps.map(({ type }) => type)];
   const last = route.slice(route.lastIndexOf("/") + 1);
   if (method === "PUT") return types.some((type) => mintsSecret(routeKey(type)));
   if (types.some(returnsSecrets)) return true;
+  if (query.has("$expand") && expandsToOutput(routeKey(route))) return true;
   if (method !== "POST") return fetchesSecret(last);
   const endsInName = word === undefined && namesSecret(steps.at(-1)?.name ?? "");
   return endsInName || namesSecret(last) || hidesSecret(route) || hidesSecretAnywhere(routeKey(route));
@@ -84,7 +89,7 @@ function confinementOf({ route, steps, word, holder, scope }: ArmPath, isGet: bo
     return { kind: key === "resources/subscriptions" ? "rows" : "target" };
   }
   if (holder === "/") return { kind: "target" };
-  if (isMetadata(key) && steps.some((step) => isContainer(step) && step.id === scope)) return { kind: "container" };
-  if (!isGet || !steps.every(isContainer) || isAggregate(key)) return { kind: "target" };
+  if (isMetadata(key) && steps.some((step) => step.isContainer && step.id === scope)) return { kind: "container" };
+  if (!isGet || !steps.every((step) => step.isContainer) || isAggregate(key)) return { kind: "target" };
   return { kind: word ? "rows" : "container" };
 }

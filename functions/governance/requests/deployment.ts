@@ -36,7 +36,7 @@ export function judgeDeployment({ method, json }: CanonicalRequest, path: ArmPat
   const isRehearsal = method === "POST" && path.word !== undefined;
   const types = [...survey.resources.map(({ type }) => type), ...expressions.flatMap(({ literals }) => literals)];
   const readsBack = calls(/\breferences?\s*\(/i) || path.word?.toLowerCase() === "whatif";
-  if (calls(/(?<![\w.])list\w*\s*\(/i) || survey.readsVault || (readsBack && types.some(returnsSecrets))) {
+  if (calls(/\blist\w*\s*\(/i) || survey.readsVault || (readsBack && types.some(returnsSecrets))) {
     return secret(facts, "template-secret", "The template reads keys or secrets, and could put them anywhere.");
   }
 

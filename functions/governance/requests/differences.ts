@@ -112,13 +112,11 @@ const textOf = (value: unknown) =>
   value == null ? null : clip(typeof value === "string" ? value : JSON.stringify(value));
 
 export function fieldChanges(all: Pick<Difference, "name" | "before" | "shown">[]): FieldChange[] {
-  const changes = all
-    .slice(0, maxShown)
-    .map(({ name, before, shown }) => ({
-      name: maskText(name) || "body",
-      before: textOf(before),
-      after: textOf(shown),
-    }));
+  const changes = all.slice(0, maxShown).map(({ name, before, shown }) => ({
+    name: maskText(name) || "body",
+    before: textOf(before),
+    after: textOf(shown),
+  }));
   if (all.length <= maxShown) return changes;
   return [...changes, { name: `${all.length - maxShown} more`, before: null, after: "See the request" }];
 }

@@ -1,7 +1,8 @@
 import type { Difference } from "./differences";
 import { words } from "./tables/notation";
 
-type Test = (difference: Difference) => boolean;
+/** `blind`: what is there now is not known, so nothing is sure to be only added. */
+type Test = (difference: Difference, blind: boolean) => boolean;
 
 const compiled = new Map<string, { field: RegExp; allows: Test }[]>();
 
@@ -15,7 +16,8 @@ function rulesOf(text = "") {
         .replace(/[.[\]]/g, "\\$&")
         .replaceAll("?", "[^.]+")
         .replace(/\\\.\*$/, "(?:[.[].*)?");
-      const allows: Test = (change) => (!added || change.before === undefined) && fits(operator, operand, change);
+      const allows: Test = (change, blind) =>
+        (!added || (!blind && change.before === undefined)) && fits(operator, operand, change);
       return { field: new RegExp(`^${pattern}$`), allows };
     });
   compiled.set(text, rules);
@@ -32,5 +34,5 @@ function fits(operator: string, operand: string, { before, after }: Difference):
 export const listsField = (texts: (string | undefined)[], field: string) =>
   texts.some((text) => rulesOf(text).some((rule) => rule.field.test(field)));
 
-export const allowsChange = (texts: (string | undefined)[], change: Difference) =>
-  texts.some((text) => rulesOf(text).some((rule) => rule.field.test(change.field) && rule.allows(change)));
+export const allowsChange = (texts: (string | undefined)[], change: Difference, blind = false) =>
+  texts.some((text) => rulesOf(text).some((rule) => rule.field.test(change.field) && rule.allows(change, blind)));

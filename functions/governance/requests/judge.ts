@@ -2,16 +2,18 @@ import { Problem } from "../../contract/problem";
 import { mask } from "../secrets";
 import { judgeArm } from "./arm";
 import { judgeGraph } from "./graph";
+import { anyOf } from "./tables/notation";
 import type { CanonicalRequest, Circumstances, Judgement } from "./types";
 import { refused } from "./verdicts";
 
+const isBatch = anyOf(String.raw`
+  .*/\$batch.* (/v1\.0|/beta)/batch\b.*
+  (/subscriptions/[^/]+(/resourceGroups/[^/]+)?)?(/providers/Microsoft\.Resources)?/(batch|bulk)\b.*
+`);
+
 /** The effect of a request. Whatever is not known to be harmless is destructive. */
 export function judgeRequest(request: CanonicalRequest, circumstances: Circumstances): Judgement {
-  if (
-    /^(?:\/v1\.0|\/beta|\/subscriptions\/[^/]+(?:\/resourcegroups\/[^/]+)?)?\/(?:batch|bulk)\b|\/\$batch/i.test(
-      request.path,
-    )
-  ) {
+  if (isBatch(request.path)) {
     return refused("batch", "INVALID_ARGUMENTS", "A batch hides the requests in it.", "Send each request by itself.");
   }
   if (request.body?.includes(mask)) {

@@ -54,10 +54,9 @@ function locate(address: string): { service: CanonicalRequest["service"]; segmen
     throw invalidUrl(`is not on https://${[...origins.keys()].join(" or https://")}; data planes are out of reach`);
   }
   const segments = segmentsOf(path);
-  const prefixed = !named && segments[0]?.toLowerCase() === "graph";
-  if (prefixed) segments.shift();
-  const service = prefixed ? "graph" : (named ?? "arm");
-  const start = service === "graph" ? /^(?:v1\.0|beta)$/i : /^(?!graph$)\$?[a-z]+$/i;
+  const prefix = !named && /^(?:arm|graph)$/i.test(segments[0] ?? "") ? segments.shift() : undefined;
+  const service = named ?? (prefix?.toLowerCase() === "graph" ? "graph" : "arm");
+  const start = service === "graph" ? /^(?:v1\.0|beta)$/i : /^(?!arm$|graph$)\$?[a-z]+$/i;
   if (!start.test(segments[0] ?? "")) {
     throw invalidUrl("does not start with a path of Azure Resource Manager, or with /graph/v1.0 or /graph/beta");
   }

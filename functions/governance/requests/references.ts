@@ -7,8 +7,9 @@ import { anyOf, routeKey } from "./tables/notation";
 import type { Reference } from "./types";
 
 const startsId =
-  /^\s*(?:https?:\/\/management\.[^/]*)?[/\\]*(?:subscriptions[/\\]+[^/\\]{32}|providers[/\\]+microsoft\.management[/\\])/i;
-const encodedId = /^[\s/\\]*(?:%[\da-f]{2}|subscriptions)[^ ]*$/i;
+  /^\s*(?:https?:\/\/management\.[^/]*\/)?[/\\.]*(?:subscriptions[/\\]+[^/\\]{32}|providers[/\\]+microsoft\.management[/\\])/i;
+
+const decodeByte = (_: string, hex: string) => String.fromCharCode(Number.parseInt(hex, 16));
 
 /** Definitions are named through a subscription, but using one touches nothing in it. */
 const isDefinition = anyOf(`
@@ -19,8 +20,7 @@ const isDefinition = anyOf(`
 /** The resources and scopes that a value names by id. One that cannot be read in just one way could be anything. */
 export function idsIn(value: unknown): string[] {
   return stringsIn(value).flatMap((text) => {
-    if (text.includes("%") && encodedId.test(text)) return ["/"];
-    if (!startsId.test(text)) return [];
+    if (!startsId.test(text.replace(/%(?:25)*([\da-f]{2})/gi, decodeByte))) return [];
     try {
       const segments = segmentsOf(text.trim().replace(/^https?:\/\/[^/]*|\?.*/gis, ""));
       const { route, holder } = readArmPath(`/${segments.join("/")}`);
@@ -30,6 +30,10 @@ export function idsIn(value: unknown): string[] {
     }
   });
 }
+
+/** A paging token can be the id of the next row, which is no request for that row. */
+export const parametersOf = (query: ReadonlyMap<string, string>) =>
+  [...query].filter(([name]) => !name.includes("skiptoken")).map(([, value]) => value);
 
 /** Each once, without those that the target already covers. */
 export function referencesTo(ids: string[], access: Reference["access"], target?: string): Reference[] {

@@ -24,6 +24,7 @@ interface Survey {
 }
 
 const maxIndirection = 8;
+const maxResolvedLength = 2048;
 const unseen = {
   templateLink: "links to a template",
   parametersLink: "links to its parameters",
@@ -46,19 +47,14 @@ function visitDeployment(properties: unknown, place: Place, outer: Resolve, surv
   const template = valueAt(properties, "template");
   const parameters = valueAt(properties, "parameters") ?? {};
   survey.hidden ??= Object.entries(unseen).find(([name]) => valueAt(properties, name) != null)?.[1];
-  if (!isSpelledOut(properties) || !isSpelledOut(parameters) || (template != null && !isSpelledOut(template))) {
+  if (![properties, template ?? {}, parameters, ...membersOf(parameters)].every(isSpelledOut)) {
     survey.hidden ??= "does not spell out its template and parameters";
   }
   if (["imports", "extensions"].some((name) => membersOf(valueAt(template, name)).length > 0)) {
     survey.hidden ??= "uses an extension, which acts outside Azure Resource Manager";
   }
   survey.complete ||= !/^incremental$/i.test(outer(valueAt(properties, "mode") ?? "incremental") ?? "");
-  // Bicep writes a parameter that is passed on a condition as an expression, which can make a reference too.
-  survey.readsVault ||= membersOf(parameters).some((given) =>
-    typeof given === "string"
-      ? !/^\[if\(/.test(given) || /keyVault|'reference'/i.test(given)
-      : valueAt(given, "reference"),
-  );
+  survey.readsVault ||= membersOf(parameters).some((given) => valueAt(given, "reference") != null);
 
   const resolve = sharesScope ? outer : resolverOf(template, parameters, place, outer);
   const scan = (value: unknown) => {
@@ -67,7 +63,8 @@ function visitDeployment(properties: unknown, place: Place, outer: Resolve, surv
     }
   };
   scan(entriesBut(template, "resources"));
-  visitResources(valueAt(template, "resources"), { place, resolve, scan, template }, survey);
+  const nesting = valueAt(template, "languageVersion") ? "inner" : "outer";
+  visitResources(valueAt(template, "resources"), { place, resolve, scan, nesting }, survey);
 }
 
 const entriesBut = (owner: unknown, ...names: string[]) =>
@@ -77,7 +74,8 @@ interface Context {
   place: Place;
   resolve: Resolve;
   scan: (value: unknown) => void;
-  template: unknown;
+  /** Where a nested template is evaluated, unless it says. */
+  nesting: "inner" | "outer";
 }
 
 function visitResources(resources: unknown, context: Context, survey: Survey): void {
@@ -94,9 +92,8 @@ function visitResources(resources: unknown, context: Context, survey: Survey): v
     if (!actsAsKnown(resource, type, resolve)) survey.reach.push("/");
 
     if (/^Microsoft\.Resources\/deployment(?:s|Stacks)$/i.test(type)) {
-      const fallback = valueAt(context.template, "languageVersion") ? "inner" : "outer";
       const isInner = /^inner$/i.test(
-        resolve(valueAt(properties, "expressionEvaluationOptions", "scope") ?? fallback) ?? "",
+        resolve(valueAt(properties, "expressionEvaluationOptions", "scope") ?? context.nesting) ?? "",
       );
       survey.evaluatedTwice ||= !isInner;
       context.scan([entriesBut(resource, "resources", "properties"), entriesBut(properties, "template")]);
@@ -146,7 +143,7 @@ function resolverOf(template: unknown, given: unknown, place: Place, outer: Reso
   const values = index(given);
 
   function resolve(value: unknown, depth: number): string | undefined {
-    if (typeof value !== "string" || depth > maxIndirection) return undefined;
+    if (typeof value !== "string" || value.length > maxResolvedLength || depth > maxIndirection) return undefined;
     if (!isExpression(value)) return value;
     if (/^\[resourceGroup\(\)\.name\]$/i.test(value)) return place.group;
     if (/^\[subscription\(\)\.subscriptionId\]$/i.test(value)) return place.subscription;

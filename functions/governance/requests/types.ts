@@ -4,7 +4,7 @@ import type { Problem } from "../../contract/problem";
 export const methods = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"] as const;
 export type Method = (typeof methods)[number];
 
-/** A request in the one spelling that is judged, hashed, shown and forwarded. Parsing it again changes nothing. */
+/** A request in the one spelling that is judged, hashed, shown and forwarded. */
 export interface CanonicalRequest {
   service: "arm" | "graph";
   method: Method;

@@ -35,7 +35,7 @@ export function reviewWrite(request: CanonicalRequest, path: ArmPath, current: C
 
   const allowed = [alwaysWritable, entry.set];
   if (isNew) allowed.push(alwaysCreatable, entry.create, current === null ? entry.fresh : undefined);
-  const unlisted = new Set(changed.filter((change) => !allowsChange(allowed, change)));
+  const unlisted = new Set(changed.filter((change) => !allowsChange(allowed, change, !exists && !isNew)));
   const [first] = unlisted;
   if (!first) return review();
   const what = `${first.after === undefined ? "drops" : "sets"} ${maskText(first.name) || "the body"}`;

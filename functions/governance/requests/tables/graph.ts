@@ -14,13 +14,14 @@ const link = oneOf(`
   appRoleAssignments appRoleAssignedTo oauth2PermissionGrants federatedIdentityCredentials principal roleDefinition
 `);
 
-// A bare word in a key's place could be a function, so a key has a digit, an '@' or, as a domain, a dot.
-const key = String.raw`(?:/(?!microsoft\.graph\.)(?=[^/]*[\d@.])[^/():$]+|\((?:\w+=)?'[^/'()]+'\))`;
+const key = String.raw`(?:/(?!(?:microsoft\.)?graph\.)[^/():$]+|\((?:\w+=)?'[^/'()]+'\))`;
+// After a link, a bare word could lead on from the linked object, as in manager/messages.
+const linkedKey = String.raw`/(?=[^/]*\d)[\w-]{20,}`;
 const cast = String.raw`(?:/(?:microsoft\.)?graph\.${oneOf("user group application servicePrincipal device directoryRole")})?`;
 const object = `/(?:me|${collection}${cast}${key}?)${cast}`;
 
 export const directoryRead = new RegExp(
-  String.raw`^${object}(?:/${link}${cast}${key}?${cast})?(?:/\$count|/\$ref)?$`,
+  String.raw`^${object}(?:/${link}${cast}(?:${linkedKey})?${cast})?(?:/\$count|/\$ref)?$`,
   "i",
 );
 

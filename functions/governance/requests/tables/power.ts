@@ -35,7 +35,6 @@ const switches: Record<string, [start: string, stop: string]> = {
   "Synapse/workspaces/kustoPools": ["start", "stop"],
   "Synapse/workspaces/sqlPools": ["resume", "pause"],
   "Web/sites": ["start", "stop"],
-  "Web/sites/slots": ["start", "stop"],
 };
 
 const side = (at: 0 | 1) =>

@@ -96,6 +96,9 @@ export const hidesSecretAnywhere = anyOf(
   ".*/getDeliveryAttributes (eventHub|serviceBus|notificationHubs)/.*/authorizationRules",
 );
 
+/** With `$expand`, these add whatever a script printed. */
+export const expandsToOutput = anyOf("(compute|hybridCompute)/.*/runCommands");
+
 /** Types for which Azure makes up a credential, and returns it in the answer to the PUT. */
 export const mintsSecret = anyOf(`
   avs/privateClouds/(authorizations|hcxEnterpriseSites) network/expressRoute(Circuits|Ports)/authorizations

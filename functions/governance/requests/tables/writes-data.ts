@@ -69,7 +69,8 @@ export const dataWrites: Record<string, Writable> = {
   "Storage/storageAccounts/blobServices": {
     noun: "blob service",
     set: `isVersioningEnabled=true changeFeed.enabled=true deleteRetentionPolicy.enabled=true deleteRetentionPolicy.days^
-      containerDeleteRetentionPolicy.enabled=true containerDeleteRetentionPolicy.days^`,
+      containerDeleteRetentionPolicy.enabled=true containerDeleteRetentionPolicy.days^
+      +deleteRetentionPolicy.days +containerDeleteRetentionPolicy.days`,
     readOnly: "/sku.*",
   },
   "Storage/storageAccounts/blobServices/containers": {
