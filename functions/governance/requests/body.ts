@@ -5,6 +5,7 @@ import { foldCase } from "../resource-id";
 
 const maxBytes = 1024 * 1024;
 const maxNesting = 64;
+const maxValues = 100_000;
 
 // An unclosed string or comment matches to the end, so that the text is scanned once.
 const token = /"(?:[^"\\]+|\\.)*"?|'(?:[^'\\]+|\\.)*'?|\/\/[^\n\r\u2028\u2029]*|\/\*.*?(?:\*\/|$)|[\w$.+-]+/gs;
@@ -13,13 +14,16 @@ const jsonNumber = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 const invalid = (fault: string) =>
   new Problem("INVALID_JSON", `The body ${fault}.`, "Send one JSON object, with each name once.");
 
+const tooLarge = (limit: string) =>
+  new Problem("BODY_TOO_LARGE", `The body is larger than the limit of ${limit}.`, "Send less at once.");
+
 /**
  * Rewrites a body as strict JSON, which is what gets judged and forwarded. `az` splices a template's text into a
  * deployment as it is, with unquoted names, comments and line breaks in strings. Of a repeated name the last is kept.
  */
 export function parseBody(text: string): { body: string; json: unknown } | undefined {
   if (text.length > maxBytes || new TextEncoder().encode(text).length > maxBytes) {
-    throw new Problem("BODY_TOO_LARGE", "The body is larger than the limit of 1 MB.", "Send less at once.");
+    throw tooLarge("1 MB");
   }
   if (text.trim() === "") return undefined;
 
@@ -31,7 +35,7 @@ export function parseBody(text: string): { body: string; json: unknown } | undef
       return jsonNumber.test(found) && String(Number(found)) !== found ? `"${marker}${found}"` : found;
     }),
   );
-  check(value, 1, marker);
+  if (check(value, 1, marker) > maxValues) throw tooLarge(`${maxValues} values`);
   const [start, ...marked] = JSON.stringify(value).split(`"${marker}`);
   const body = start + marked.map((rest) => rest.replace('"', "")).join("");
   return { body, json: JSON.parse(body) };
@@ -49,10 +53,11 @@ function parseLeniently(text: string): unknown {
   }
 }
 
-function check(value: unknown, depth: number, marker: string): void {
+/** Returns how many values there are. */
+function check(value: unknown, depth: number, marker: string): number {
   if (typeof value === "number" && !Number.isFinite(value)) throw invalid("has a number that JSON does not allow");
   if (typeof value === "string" && !value.isWellFormed()) throw invalid("has half of a surrogate pair");
-  if (typeof value !== "object" || value === null) return;
+  if (typeof value !== "object" || value === null) return 1;
   if (depth > maxNesting) {
     throw new Problem("NESTING_TOO_DEEP", `The body has more than ${maxNesting} levels.`, "Send flatter JSON.");
   }
@@ -62,5 +67,5 @@ function check(value: unknown, depth: number, marker: string): void {
     // Azure ignores the case of names, and which of the two it would take is not documented.
     if (new Set(names.map(foldCase)).size < names.length) throw invalid("has names that differ only in letter case");
   }
-  for (const child of Object.values(value)) check(child, depth + 1, marker);
+  return Object.values(value).reduce((count, child) => count + check(child, depth + 1, marker), 1);
 }

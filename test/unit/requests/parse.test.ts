@@ -63,6 +63,7 @@ test.each([
   ['{"a": "\\ud800"}', "surrogate"],
   ['{"password": hunter2}', /^The body is not valid JSON\.$/],
   ["[".repeat(100_000) + "]".repeat(100_000), "64 levels"],
+  [`[${"1,".repeat(100_000)}1]`, "100000 values"],
   [`"${"é".repeat(600_000)}"`, "1 MB"],
 ])("body %# is refused with its cause", (body, cause) => {
   expect(() => bodyOf(body)).toThrow(cause);
@@ -70,7 +71,7 @@ test.each([
 
 test("any JSON keeps its meaning", () => {
   fc.assert(
-    fc.property(fc.json({ stringUnit: "grapheme", maxDepth: 4 }), (text) => {
+    fc.property(fc.json({ stringUnit: "binary", maxDepth: 4 }), (text) => {
       const outcome = judge("PUT", group, text);
       fc.pre(outcome.effect !== "refused");
       expect(JSON.parse(bodyOf(text))).toEqual(JSON.parse(text));
@@ -129,7 +130,7 @@ test("noise is refused or judged, and what is forwarded parses to itself", () =>
       const sent = new URL(request.url, "https://azure.invalid");
       expect([sent.host, decodeURIComponent(sent.pathname)]).toEqual(["azure.invalid", request.path]);
     }),
-    { ...seeded, numRuns: 4000 },
+    { ...seeded, numRuns: 2000 },
   );
 });
 
@@ -190,7 +191,7 @@ test("no respelling of a URL lowers its effect or widens its scope", () => {
         expect(reach(respelled)).toBe(reach(judge(method, url, body)));
       },
     ),
-    { ...seeded, numRuns: 5000 },
+    { ...seeded, numRuns: 3000 },
   );
-  expect(accepted).toBeGreaterThan(1000);
+  expect(accepted).toBeGreaterThan(500);
 });

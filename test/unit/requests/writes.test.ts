@@ -82,6 +82,7 @@ test.each([
   ],
   ["destructive", storage, { allowBlobPublicAccess: false }, { allowBlobPublicAccess: null }],
   ["destructive", storage, { networkAcls: { defaultAction: "Deny" } }, { networkAcls: {} }],
+  ["destructive", inGroup("ServiceBus/namespaces/bus"), {}, { privateEndpointConnections: [{ status: "Approved" }] }],
   ["destructive", site, {}, { siteConfig: { ipSecurityRestrictions: [] } }],
   ["destructive", vm, { hardwareProfile: { vmSize: "A" } }, { hardwareProfile: { vmSize: "B" } }],
   ["write", vnet, { subnets: [subnet("a", "1")] }, { subnets: [subnet("b", "2"), subnet("a", "1")] }],

@@ -28,7 +28,7 @@ export const hidesSecret = routes({
   "Billing/billingAccounts": "downloadDocuments",
   "Billing/billingAccounts/billingSubscriptions": "downloadDocuments",
   "Billing/billingAccounts/billingSubscriptions/invoices": "download",
-  "Billing/billingAccounts/invoices": "download downloadSummary",
+  "Billing/billingAccounts/invoices": "download downloadSummary transactionsDownload",
   "BotService/botServices": "createEmailSignInUrl",
   "Compute/disks": "beginGetAccess",
   "Compute/restorePointCollections/restorePoints/diskRestorePoints": "beginGetAccess",
@@ -39,6 +39,7 @@ export const hidesSecret = routes({
   "ConnectedCache/enterpriseMccCustomers/enterpriseMccCacheNodes": "getCacheNodeInstallDetails",
   "ConnectedCache/ispCustomers/ispCacheNodes": "getCacheNodeInstallDetails",
   "ContainerInstance/containerGroups/containers": "attach exec",
+  "ContainerInstance/sandboxGroups": "connect",
   "ContainerRegistry/registries/buildTasks": "listSourceRepositoryProperties",
   "ContainerRegistry/registries/buildTasks/steps": "listBuildArguments",
   "ContainerRegistry/registries/taskRuns": "listDetails",
@@ -46,9 +47,12 @@ export const hidesSecret = routes({
   "ContainerRegistry/registries/webhooks": "getCallbackConfig listEvents",
   "DataBoxEdge/dataBoxEdgeDevices": "generateCertificate getExtendedInformation",
   "DataBoxEdge/dataBoxEdgeDevices/orders": "listDCAccessCode",
+  "Datadog/monitors": "refreshSetPasswordLink",
   "DataFactory/factories": "getDataPlaneAccess",
   "DataFactory/factories/integrationRuntimes": "getConnectionInfo",
   "DataMigration/services/projects/files": "read readwrite",
+  "DevHub/locations/githuboauth": "getGitHubOAuthInfo",
+  "Devices/IotHubs": "exportDevices",
   "DevSpaces/controllers": "listConnectionDetails",
   "DocumentDB/databaseAccounts/notebookWorkspaces": "listConnectionInfo",
   "Dynatrace.Observability/monitors": "getVMHostPayload",
@@ -80,7 +84,8 @@ export const hidesSecret = routes({
   "ServiceLinker/locations/connectors": "generateConfigurations",
   "Synapse/workspaces/integrationRuntimes": "getConnectionInfo",
   "Web/connections": "dynamicInvoke",
-  "Web/sites": "containerlogs listbackups listsyncfunctiontriggerstatus listWorkflowsConnections publishxml",
+  "Web/sites":
+    "containerlogs listbackups listsyncfunctiontriggerstatus listWorkflowsConnections publishxml updatemachinekey",
   "Web/sites/backups": "list",
   "Web/sites/config": "list",
   "Web/sites/containerlogs": "download",
@@ -91,9 +96,9 @@ export const hidesSecret = routes({
   "Web/staticSites/databaseConnections": "show",
 });
 
-/** The same, by pattern: Event Grid's subscriptions hang from many types, and old versions read a rule by POST. */
+/** The same, by pattern: event subscriptions and price sheets hang from many types; old versions read rules by POST. */
 export const hidesSecretAnywhere = anyOf(
-  ".*/getDeliveryAttributes (eventHub|serviceBus|notificationHubs)/.*/authorizationRules",
+  ".*/getDeliveryAttributes .*/pricesheets/download (eventHub|serviceBus|notificationHubs)/.*/authorizationRules",
 );
 
 /** With `$expand`, these add whatever a script printed. */

@@ -30,7 +30,7 @@ export const alwaysCreatable = "/identity.type=None";
 export const alwaysReadOnly = `/id /name /type /etag /systemData.* /identity.principalId /identity.tenantId
   /identity.userAssignedIdentities.?.principalId /identity.userAssignedIdentities.?.clientId
   provisioningState resourceGuid creationTime creationDate createdAt createdDate timeCreated modifiedDate updatedAt
-  lastModifiedTime privateEndpointConnections.*`;
+  lastModifiedTime`;
 
 const managementWrites: Record<string, Writable> = {
   "Resources/resourceGroups": { noun: "resource group", create: "" },
@@ -50,6 +50,7 @@ const managementWrites: Record<string, Writable> = {
     noun: "Application Insights resource",
     set: "RetentionInDays^ DisableLocalAuth=true",
     create: "/kind Application_Type Flow_Type Request_Source IngestionMode WorkspaceResourceId RetentionInDays",
+    readOnly: "ApplicationId AppId Name InstrumentationKey ConnectionString TenantId PrivateLinkScopedResources.*",
   },
   "Insights/metricAlerts": {
     noun: "metric alert",

@@ -24,7 +24,8 @@ export const computeWrites: Record<string, Writable> = {
       networkAccessPolicy=DenyAll publicNetworkAccess=Disabled`,
     create:
       "/zones[] creationData.createOption=Empty diskSizeGB diskIOPSReadWrite diskMBpsReadWrite osType hyperVGeneration",
-    readOnly: "/managedBy /managedByExtended.* /sku.tier diskState diskSizeBytes uniqueId LastOwnershipUpdateTime",
+    readOnly: `/managedBy /managedByExtended.* /sku.tier diskState diskSizeBytes uniqueId LastOwnershipUpdateTime
+      creationData.sourceUniqueId shareInfo.* burstingEnabledTime propertyUpdatesInProgress.*`,
   },
   "Compute/virtualMachines": {
     noun: "virtual machine",
@@ -46,20 +47,26 @@ export const computeWrites: Record<string, Writable> = {
       "osProfile.adminPassword osProfile.linuxConfiguration.ssh.* osProfile.linuxConfiguration.disablePasswordAuthentication",
     readOnly: "/resources.* /managedBy vmId instanceView.* storageProfile.imageReference.exactVersion",
   },
-  "Compute/virtualMachineScaleSets": { noun: "scale set", set: "/sku.capacity^", readOnly: "uniqueId" },
+  "Compute/virtualMachineScaleSets": {
+    noun: "scale set",
+    set: "/sku.capacity^",
+    readOnly: "uniqueId virtualMachineProfile.storageProfile.imageReference.exactVersion",
+  },
   "ContainerRegistry/registries": {
     noun: "container registry",
     set: "/sku.name=Premium adminUserEnabled=false anonymousPullEnabled=false",
     create:
       "/sku.name zoneRedundancy dataEndpointEnabled publicNetworkAccess=Disabled networkRuleSet.defaultAction=Deny",
-    readOnly: "/sku.tier loginServer status.* dataEndpointHostNames.*",
+    readOnly: `/sku.tier loginServer status.* dataEndpointHostNames.* privateEndpointConnections.*
+      policies.?.lastUpdatedTime`,
   },
   "ContainerService/managedClusters": {
     noun: "Kubernetes cluster",
     set: "agentPoolProfiles[].count>0 agentPoolProfiles[].minCount>0 agentPoolProfiles[].maxCount>0",
     readOnly: `/eTag fqdn privateFQDN azurePortalFQDN currentKubernetesVersion maxAgentPools powerState.* resourceUID
       agentPoolProfiles[].provisioningState agentPoolProfiles[].currentOrchestratorVersion
-      agentPoolProfiles[].nodeImageVersion agentPoolProfiles[].eTag`,
+      agentPoolProfiles[].nodeImageVersion agentPoolProfiles[].eTag addonProfiles.?.identity.*
+      oidcIssuerProfile.issuerURL httpProxyConfig.effectiveNoProxy.*`,
   },
   "ContainerService/managedClusters/agentPools": {
     noun: "node pool",

@@ -36,7 +36,7 @@ export const dataWrites: Record<string, Writable> = {
     create: `tenantId sku.family sku.name enableRbacAuthorization=true softDeleteRetentionInDays createMode=default
       publicNetworkAccess=Disabled networkAcls.defaultAction=Deny networkAcls.bypass`,
     fresh: "networkAcls.defaultAction=Allow",
-    readOnly: "vaultUri hsmPoolResourceId",
+    readOnly: "vaultUri hsmPoolResourceId privateEndpointConnections.*",
   },
   "ServiceBus/namespaces": { noun: "Service Bus namespace", ...namespace },
   "ServiceBus/namespaces/queues": { noun: "queue", ...entity },
@@ -46,7 +46,8 @@ export const dataWrites: Record<string, Writable> = {
     set: "minimalTlsVersion=1.2|1.3",
     create: "version administratorLogin publicNetworkAccess=Disabled restrictOutboundNetworkAccess=Enabled",
     fresh: "administratorLoginPassword",
-    readOnly: "/kind state fullyQualifiedDomainName externalGovernanceStatus workspaceFeature",
+    readOnly:
+      "/kind state fullyQualifiedDomainName externalGovernanceStatus workspaceFeature privateEndpointConnections.*",
   },
   "Sql/servers/databases": {
     noun: "SQL database",
@@ -54,7 +55,8 @@ export const dataWrites: Record<string, Writable> = {
     create: `createMode=Default collation catalogCollation maxSizeBytes zoneRedundant readScale elasticPoolId
       requestedBackupStorageRedundancy sampleName`,
     readOnly: `/kind /managedBy status databaseId currentServiceObjectiveName requestedServiceObjectiveName currentSku.*
-      defaultSecondaryLocation earliestRestoreDate currentBackupStorageRedundancy maxLogSizeBytes isInfraEncryptionEnabled`,
+      defaultSecondaryLocation earliestRestoreDate currentBackupStorageRedundancy maxLogSizeBytes isInfraEncryptionEnabled
+      failoverGroupId pausedDate resumedDate`,
   },
   "Storage/storageAccounts": {
     noun: "storage account",
@@ -64,14 +66,15 @@ export const dataWrites: Record<string, Writable> = {
       publicNetworkAccess=Disabled networkAcls.defaultAction=Deny networkAcls.bypass encryption.services.*
       encryption.keySource=Microsoft.Storage encryption.requireInfrastructureEncryption=true`,
     readOnly: `/sku.tier primaryEndpoints.* secondaryEndpoints.* primaryLocation secondaryLocation statusOfPrimary
-      statusOfSecondary keyCreationTime.* encryption.services.?.lastEnabledTime`,
+      statusOfSecondary keyCreationTime.* encryption.services.?.lastEnabledTime privateEndpointConnections.*
+      lastGeoFailoverTime geoReplicationStats.*`,
   },
   "Storage/storageAccounts/blobServices": {
     noun: "blob service",
     set: `isVersioningEnabled=true changeFeed.enabled=true deleteRetentionPolicy.enabled=true deleteRetentionPolicy.days^
       containerDeleteRetentionPolicy.enabled=true containerDeleteRetentionPolicy.days^
       +deleteRetentionPolicy.days +containerDeleteRetentionPolicy.days`,
-    readOnly: "/sku.*",
+    readOnly: "/sku.* restorePolicy.lastEnabledTime restorePolicy.minRestoreTime",
   },
   "Storage/storageAccounts/blobServices/containers": {
     noun: "blob container",

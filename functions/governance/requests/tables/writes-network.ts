@@ -2,8 +2,9 @@ import type { Writable } from "./write-list";
 
 const within = (list: string, fields: string, mark = "") => fields.replace(/\S+/g, `${mark}${list}[].$&`);
 
-const subnetReadOnly =
-  "ipConfigurations.* privateEndpoints.* serviceAssociationLinks.* resourceNavigationLinks.* purpose";
+const subnetReadOnly = `ipConfigurations.* privateEndpoints.* serviceAssociationLinks.* resourceNavigationLinks.* purpose
+  ipConfigurationProfiles.* serviceEndpoints[].provisioningState delegations[].etag delegations[].actions.*
+  delegations[].provisioningState`;
 const childReadOnly = "id etag type provisioningState";
 const newSubnet = "name addressPrefix addressPrefixes[] defaultOutboundAccess=false";
 const dnsZone = { create: "zoneType", readOnly: "maxNumberOfRecordSets numberOfRecordSets nameServers.*" };
@@ -21,7 +22,7 @@ export const networkWrites: Record<string, Writable> = {
       "name primary subnet.id privateIPAddress privateIPAllocationMethod privateIPAddressVersion",
     )}`,
     readOnly: `/kind macAddress primary virtualMachine.* hostedWorkloads.* tapConfigurations.* vnetEncryptionSupported
-      dnsSettings.appliedDnsServers.* dnsSettings.internalDomainNameSuffix dnsSettings.internalFqdn
+      dnsSettings.appliedDnsServers.* dnsSettings.internalDomainNameSuffix dnsSettings.internalFqdn privateEndpoint.*
       ${within("ipConfigurations", childReadOnly)}`,
   },
   "Network/networkSecurityGroups": {
@@ -44,7 +45,8 @@ export const networkWrites: Record<string, Writable> = {
       "networkSecurityGroup.id privateEndpointNetworkPolicies privateLinkServiceNetworkPolicies",
     ),
     fresh: "enableDdosProtection=false enableVmProtection",
-    readOnly: `flowLogs.* ${within("subnets", `${childReadOnly} ${subnetReadOnly}`)}`,
+    readOnly: `flowLogs.* ${within("subnets", `${childReadOnly} ${subnetReadOnly}`)}
+      ${within("virtualNetworkPeerings", "etag provisioningState resourceGuid remoteVirtualNetworkEncryption.*")}`,
   },
   "Network/virtualNetworks/subnets": {
     noun: "subnet",
