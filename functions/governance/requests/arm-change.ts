@@ -44,6 +44,7 @@ export function judgeChange(request: CanonicalRequest, path: ArmPath, circumstan
     listed && valueAt(record, "properties", listed),
     ...query.values(),
   ]);
+  if (listed && current === "unreadable") named.push("/");
   const needsCurrent = method !== "POST" && (listed || namesPrincipal(key) || key === "resources/tags" || review);
   const version = query.get("api-version");
   const facts: Facts = {

@@ -135,6 +135,8 @@ test("whatever a body or query names is a further target", () => {
   }
   const roleDefinitionId = inGroup("Authorization/roleDefinitions/r", subscription);
   expect(ids("PUT", assignment, { properties: { roleDefinitionId, principalId: someone } })).toEqual([]);
+  const stack = inGroup("Resources/deploymentStacks/s");
+  expect(ids("DELETE", stack, undefined, { current: "unreadable" })).toEqual(["change /"]);
   const current = { properties: { assignableScopes: [group, elsewhere] } };
   expect(ids("DELETE", inGroup("Authorization/roleDefinitions/r"), undefined, { current })).toEqual([
     `change ${elsewhere}`,
