@@ -3,7 +3,7 @@ import { digestOf } from "../../governance/digest";
 import { canonicalOf, judgeOrRefuse } from "../../governance/operation/raw-request";
 import { sameText } from "../../governance/resource-id";
 import { maskSecrets } from "../../governance/secrets";
-import { lookAt, surveyTarget } from "../requests/survey";
+import { lookAt, type Survey, surveyTarget } from "../requests/survey";
 import type { Action } from "./action";
 
 /** An operation is one table row, and a model reads its result. */
@@ -21,7 +21,9 @@ export const requestAction: Action = {
     const judged = judge(circumstances.shutdownScopes);
 
     const isTarget = currentUrl !== undefined && sameText(decodeURIComponent(currentUrl.split("?")[0] ?? ""), target);
-    const { isMissing, memberIds, ...facts } = await surveyTarget(azure, judged, isTarget ? current : undefined);
+    const survey: Survey =
+      exact.service === "graph" ? { tags: {} } : await surveyTarget(azure, judged, isTarget ? current : undefined);
+    const { isMissing, memberIds, ...facts } = survey;
     const { effect, rule, summary, reversible, references, changes, tagsAfter } = judged;
     const isForNothing = isMissing && request.method !== "PUT";
     const consequence = `${judged.consequence}${isForNothing ? " Azure does not find its target at present." : ""}`;

@@ -70,7 +70,8 @@ export async function relay(reply: Reply, relaying: Relaying): Promise<Relayed> 
 async function bodyOf(reply: Reply, relaying: Relaying): Promise<string> {
   const text = reply.body.replace(/^\uFEFF/, "");
   if (text === "") return text;
-  if (!relaying.narrow && otherText.test(reply.header("content-type") ?? "")) return maskSecrets(text);
+  const isOtherText = otherText.test(reply.header("content-type") ?? "") && jsonOrNothing(text) === undefined;
+  if (isOtherText && !relaying.narrow) return maskSecrets(text);
 
   const json = parseBody(z.unknown(), text, parseKeepingLongs);
   const narrowed = relaying.narrow ? relaying.narrow(json) : json;

@@ -67,7 +67,8 @@ async function send({ services, workflows, id }: Call, stored: Operation, step: 
     await woken;
     return { operation, isInDoubt: progress?.phase === "following" && progress.doubt !== undefined };
   }
-  // A client takes Retry-After on a failure as leave to send the request again.
+  // A client takes Retry-After on a failure, or a 429 that here means a conflict, as leave to send it again.
+  if (relayed.status === 429) relayed.status = 409;
   if (relayed.status >= 400) delete relayed.headers["retry-after"];
   const kept = services.operations.saveAnswer(operation.id, answerOf(relayed)).catch((error) => logFault(id, error));
   await Promise.all([kept, woken]);

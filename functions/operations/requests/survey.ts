@@ -13,7 +13,7 @@ import { contentsOf } from "../impact/contents";
 
 const maxReferencesRead = 20;
 
-type Survey = TargetFacts & { isMissing?: boolean; memberIds?: string[] };
+export type Survey = TargetFacts & { isMissing?: boolean; memberIds?: string[] };
 
 /** Null for what is not there. A fault that may pass is thrown, since it must not decide what a request is. */
 export async function lookAt<Seen>(reading: Promise<Seen>): Promise<Seen | null | "unreadable"> {
@@ -26,7 +26,6 @@ export async function lookAt<Seen>(reading: Promise<Seen>): Promise<Seen | null 
 
 /** `current` is the target itself, if that has been read already. */
 export async function surveyTarget(azure: Azure, judged: Judged, current: Circumstances["current"]): Promise<Survey> {
-  if (judged.type.startsWith("Microsoft.Graph/")) return { tags: {} };
   const changed = judged.references.filter(({ access }) => access === "change");
   const [own, others] = await Promise.all([
     survey(azure, judged.target, current),
