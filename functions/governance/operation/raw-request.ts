@@ -1,14 +1,15 @@
 // What the rest of governance needs to know of a change that is a raw request.
 import type { ExactRequest } from "../../contract/operation";
-import type { Intent } from "../decide";
+import { type Intent, requestTool } from "../decide";
 import { type CanonicalRequest, type Circumstances, type Judged, judgeRequest, parseRequest } from "../requests";
 import { parseResourceId, type ResourceId } from "../resource-id";
 import { mask } from "../secrets";
-import type { Change, TargetFacts } from "./record";
+import { differingTags } from "../tags";
+import type { Change, Operation, TargetFacts } from "./record";
 
 /** How a raw request was judged against its target as it then was. */
 export interface RequestVerdict
-  extends Pick<Judged, "effect" | "rule" | "summary" | "consequence" | "reversible" | "references" | "changes"> {
+  extends Pick<Judged, "effect" | "rule" | "summary" | "consequence" | "references" | "changes"> {
   /** It is a write only because its target is in a shutdown scope. */
   shutdown: boolean;
   /** Differs when the request would now do something other than the approver was shown. */
@@ -22,10 +23,19 @@ export function judgeOrRefuse(request: CanonicalRequest, circumstances: Circumst
 }
 
 /** What a verdict adds to the decision. */
-export function rawIntentOf({ request }: Change, { verdict }: TargetFacts): Partial<Intent> {
+export function rawIntentOf({ request }: Change, { verdict, tags, tagsAfter }: TargetFacts): Partial<Intent> {
   if (!verdict) return {};
   const { effect, references, shutdown } = verdict;
-  return { effect, references, shutdown, directory: request.service === "graph" };
+  const isRestart = request.method === "POST" && /^[^?]*\/restart(\?|$)/i.test(request.url);
+  const isTagging = tagsAfter && [...differingTags(tags, tagsAfter), ...differingTags(tagsAfter, tags)].length > 0;
+  const like = isRestart ? "azure_restart_resource" : isTagging ? "azure_tag_resource" : undefined;
+  return { effect, references, shutdown, like, directory: request.service === "graph" };
+}
+
+/** Whether an operation holds anything of Microsoft Graph's, which its `reach` cannot say. */
+export function usesDirectory({ tool, steps, read }: Operation): boolean {
+  if (tool !== requestTool || !read) return steps.some(({ request }) => request.service === "graph");
+  return parseRequest({ method: "GET", url: (read.arguments as { url: string }).url }).service === "graph";
 }
 
 export const canonicalOf = ({ service, method, url, body }: ExactRequest) =>

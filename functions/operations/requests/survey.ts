@@ -1,4 +1,4 @@
-// What approval rules need to know of a raw request's target, which may not exist yet or be one that can be read.
+// What approval rules need to know of a raw request's target, which may not exist yet, or may not be readable.
 import type { Azure } from "../../azure/client";
 import { incarnationOf } from "../../azure/incarnation";
 import { readResource, resourceSchema } from "../../azure/resource";
@@ -6,14 +6,14 @@ import { Problem } from "../../contract/problem";
 import type { Member } from "../../governance/approval-rules";
 import type { TargetFacts } from "../../governance/operation/record";
 import type { Circumstances, Judged } from "../../governance/requests";
-import { foldCase, parseResourceId } from "../../governance/resource-id";
+import { parseResourceId } from "../../governance/resource-id";
 import { parentTagsOf } from "../actions/parent-tags";
 import { orProblem } from "../execution/work";
 import { contentsOf } from "../impact/contents";
 
 const maxReferencesRead = 20;
 
-export type Survey = TargetFacts & { isMissing?: boolean; memberIds?: string[] };
+export type Survey = TargetFacts & { isMissing?: boolean };
 
 /** Null for what is not there. A fault that may pass is thrown, since it must not decide what a request is. */
 export async function lookAt<Seen>(reading: Promise<Seen>): Promise<Seen | null | "unreadable"> {
@@ -63,6 +63,5 @@ async function survey(azure: Azure, id: string, current: Circumstances["current"
     location: resource.location ?? undefined,
     tags: resource.tags ?? {},
     contents,
-    memberIds: Array.isArray(contents) ? contents.map((member) => foldCase(member.id)).sort() : undefined,
   };
 }

@@ -148,14 +148,14 @@ export function describeChanges(gateway: WireGateway) {
     });
 
     test("a deployment is shown without its secure parameters, and sent with them", async () => {
-      const url = at(groupOf(), `/providers/Microsoft.Resources/deployments/${uniqueName("d")}`, "2021-04-01");
+      const url = at(groupOf("app2"), `/providers/Microsoft.Resources/deployments/${uniqueName("d")}`, "2021-04-01");
       const template = '{parameters: {"phrase": {"type": "secureString"}}, "resources": [] /* none */}';
       const body = `{"properties": {"mode": "Incremental", "parameters": {"phrase": {"value": "open-sesame"}}, template: ${template}}}`;
       const { run, operation } = await ask("PUT", url, { body });
       ok(await gateway.decide(operation), 200);
       await run();
       expect((await gateway.sentTo({ id: url }))[0].body).toContain("open-sesame");
-      const records = await gateway.audit({ operationId: operation.id });
+      const records = await gateway.audit({ operation: operation.id });
       expect(operation.requests[0].body).toContain('"phrase":{"value":"[masked]"}');
       expect(JSON.stringify([operation, records])).not.toContain("open-sesame");
     });
@@ -163,12 +163,16 @@ export function describeChanges(gateway: WireGateway) {
     test("a change to the directory goes to Microsoft Graph, and its agent can follow it", async () => {
       const graphRoles = ["Directory.Read.All", "Group.ReadWrite.All"];
       const grant = { wire: true, graphReads: true, writes: "allow", scopes: [groupOf()] };
-      const { key } = await gateway.addAgentWithIdentity({ graphRoles }, grant);
+      const agent = await gateway.addAgentWithIdentity({ graphRoles }, grant);
+      const { key } = agent;
       const [{ id }] = ok(await gateway.az("GET", "/graph/v1.0/groups", { key }), 200).value;
       const { run, operation } = await ask("PATCH", `/graph/v1.0/groups/${id}`, { key, body: { description: "New" } });
       ok(await gateway.decide(operation), 200);
       expect((await run()).status).toBe(204);
-      expect((await gateway.read(key, "get_operation", { operationId: operation.id })).data.state).toBe("succeeded");
+      const look = () => gateway.tool(key, "get_operation", { operationId: operation.id });
+      expect((await look()).body.data.state).toBe("succeeded");
+      await gateway.regrant(agent, { graphReads: false });
+      expect((await look()).body.code).toBe("SCOPE_DENIED");
     });
   });
 

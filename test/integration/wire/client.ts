@@ -49,7 +49,7 @@ export class WireGateway extends Gateway {
   }
 }
 
-export function useWireGateway(options) {
+export function useWireGateway() {
   const gateway = new WireGateway();
   const identity = createServer(async (request, response) => {
     const { IDENTITY_ENDPOINT, IDENTITY_HEADER } = gateway.stack.simulator.identityEnvironment;
@@ -62,7 +62,7 @@ export function useWireGateway(options) {
   beforeAll(async () => {
     await once(identity.listen(0, "127.0.0.1"), "listening");
     const IDENTITY_ENDPOINT = `http://127.0.0.1:${(identity.address() as AddressInfo).port}/token`;
-    await gateway.start({ ...options, settings: { IDENTITY_ENDPOINT } });
+    await gateway.start({ settings: { IDENTITY_ENDPOINT } });
   });
   afterEach(() => gateway.simulator("DELETE", "/faults"));
   afterAll(async () => {

@@ -4,7 +4,7 @@ import { describeChanges } from "./changes";
 import { at, useWireGateway } from "./client";
 import { describeReads } from "./reads";
 
-const gateway = useWireGateway({});
+const gateway = useWireGateway();
 
 describeReads(gateway);
 describeChanges(gateway);
