@@ -30,6 +30,8 @@ export interface Intent {
   /** The answer is a list that gets filtered, so it is enough for the grant to reach part of the target. */
   filtered?: boolean;
   subject?: Subject;
+  /** The tool that does what this raw request does, whose exclusions and rules hold for it too. */
+  like?: string;
   /** What a raw request names besides its target. */
   references?: Reference[];
   /** It goes to Microsoft Graph, which has a grant of its own and no scopes. */
@@ -56,6 +58,7 @@ export function decide(grant: Grant, intent: Intent): Verdict {
   const problem =
     refusalOfPause(agent, effect !== "read" && grant.changesPaused) ??
     refusalOfTool(agent, intent.tool) ??
+    refusalOfTool(agent, intent.like ?? intent.tool) ??
     refusalOfEffect(grant, effect) ??
     (intent.directory ? refusalOfDirectory(agent) : refusalOfTarget(grant, intent)) ??
     refusalOfReferences(grant, intent);
@@ -64,7 +67,9 @@ export function decide(grant: Grant, intent: Intent): Verdict {
 
   // A write that was raised to destructive still answers to the rules for writes.
   const matching = [intent.effect, effect].flatMap((either) =>
-    target && subject ? matchingRules(approvalRules, { ...intent, effect: either, target, subject }) : [],
+    [intent.tool, intent.like ?? intent.tool].flatMap((tool) =>
+      target && subject ? matchingRules(approvalRules, { tool, effect: either, target, subject }) : [],
+    ),
   );
   const rules = [...matching, ...left];
   const { freezes, mayBreakGlass } = strictestTerms(rules);

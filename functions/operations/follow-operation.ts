@@ -10,6 +10,7 @@ import { partyOf, requireRole, requireRoleInPortal } from "../governance/callers
 import { type Grant, permit, refusalOfTool } from "../governance/decide";
 import { applyCancellation, applyDecision } from "../governance/operation/deciding";
 import { isOperationId, tenureOf } from "../governance/operation/hashes";
+import { usesDirectory } from "../governance/operation/raw-request";
 import type { Operation } from "../governance/operation/record";
 import {
   cancellingRoles,
@@ -78,7 +79,9 @@ export async function decideOperation(
 }
 
 /** Throws unless the agent's grant, as it is now, covers all that the operation holds. */
-export function checkMaySee(grant: Grant, { tool, reach }: Operation): void {
+export function checkMaySee(grant: Grant, operation: Operation): void {
+  const { tool, reach } = operation;
+  if (usesDirectory(operation)) permit(grant, { tool, effect: "read", directory: true });
   for (const target of reach) permit(grant, { tool, effect: "read", target });
 }
 

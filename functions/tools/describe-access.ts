@@ -39,12 +39,16 @@ const escapingByTag =
   "A tag change that takes its target out of a rule's tags is destructive, even where tagging is allowed: " +
   "it needs a person on that rule's terms, and is refused if you are unattended.";
 
-function accessTo(grant: Grant, { name, effect }: Tool): z.infer<typeof toolAccessSchema> {
+const byEffect =
+  "Reads are. A change is judged by its effect, and then treated like any other write or destructive call.";
+
+function accessTo(grant: Grant, tool: Tool): z.infer<typeof toolAccessSchema> {
+  const { name, effect } = tool;
   const decision = decide(grant, { tool: name, effect });
   if (decision.verdict === "refuse") return { name, access: "refused", why: decision.problem.message };
   return decision.verdict === "ask"
     ? { name, access: "needs_approval", why: decision.why }
-    : { name, access: "allowed" };
+    : { name, access: "allowed", why: "submit" in tool ? byEffect : undefined };
 }
 
 function termsOf(rules: ApprovalRule[]): z.infer<typeof termsSchema> {

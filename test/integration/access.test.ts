@@ -27,6 +27,7 @@ describe("every tool against every grant", () => {
       "write",
       { changes: [{ action: "tag", resourceId: appVm.id, tags: { a: "b" } }], idempotencyKey: "set" },
     ],
+    azure_request: ["read", { method: "GET", url: `${appVm.id}?api-version=2024-07-01` }],
     get_operation: ["operation", unknownOperation],
     cancel_operation: ["operation", unknownOperation],
     describe_access: ["unscoped", {}],
@@ -78,7 +79,7 @@ describe("every tool against every grant", () => {
 
   test.each(grants)("%s", async (_, { tier, ...grant }, expected) => {
     const connections = [tier ? await gateway.addConnection({ tier }) : "demo"];
-    const { id, key } = await gateway.addAgent({ ...grant, connections });
+    const { id, key } = await gateway.addAgent({ ...grant, wire: true, connections });
     const made = [];
     for (const [name, [kind, args]] of Object.entries(calls)) {
       let [reply, outcome] = [];
@@ -141,7 +142,7 @@ describe("scopes", () => {
     );
 
     const { connections } = (await gateway.read(key, "describe_access")).data;
-    expect(connections.map(({ tools }) => tools.slice(-3).map(({ access }) => access))).toEqual([
+    expect(connections.map(({ tools }) => tools.slice(-4, -1).map(({ access }) => access))).toEqual([
       ["allowed", "allowed", "needs_approval"],
       ["allowed", "refused", "refused"],
     ]);

@@ -74,8 +74,11 @@ describe("the tool list", () => {
       (await toolsOf(key)).filter(({ annotations }) => keep(annotations)).map(({ name }) => name);
     const changing = ({ readOnlyHint }) => !readOnlyHint;
     expect(await named(reader, changing)).toEqual(["cancel_operation"]);
-    expect(await named(unattended, changing)).toEqual(["azure_tag_resource", "cancel_operation"]);
-    expect(await named(operator, ({ destructiveHint }) => destructiveHint)).toEqual(["azure_restart_resource"]);
+    expect(await named(unattended, changing)).toEqual(["azure_tag_resource", "azure_request", "cancel_operation"]);
+    expect(await named(operator, ({ destructiveHint }) => destructiveHint)).toEqual([
+      "azure_restart_resource",
+      "azure_request",
+    ]);
     expect(JSON.stringify(await toolsOf(operator))).not.toContain('"connection"');
   });
 
@@ -93,7 +96,7 @@ describe("the tool list", () => {
 
     const all = await toolsOf(gateway.agents.operator);
     expect([...tools, ...all].flatMap(faultsOfTool)).toEqual([]);
-    for (const list of [tools, all]) expect(Buffer.byteLength(JSON.stringify(list))).toBeLessThan(11_000);
+    for (const list of [tools, all]) expect(Buffer.byteLength(JSON.stringify(list))).toBeLessThan(19_000);
   });
 
   test.each([
