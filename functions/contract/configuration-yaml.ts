@@ -11,7 +11,7 @@ import {
   stringify,
   visit,
 } from "yaml";
-import { type Fault, faultsIn } from "./configuration-faults";
+import { describeFault, type Fault, faultsUnder } from "./faults";
 
 export interface Mistake {
   /** From 1. */
@@ -24,8 +24,8 @@ export interface ParsedYaml {
   value?: unknown;
   /** Mistakes in the YAML itself. */
   mistakes: Mistake[];
-  /** The mistakes that the `detail` of the API's refusal names. None when it refused for another reason. */
-  locate(detail: string): Mistake[];
+  /** Where the faults of the API's refusal are. None when it refused for another reason. */
+  locate(faults?: Fault[]): Mistake[];
 }
 
 export function configurationToYaml(configuration: unknown): string {
@@ -40,10 +40,9 @@ function offsetOf(node: unknown, [step, ...rest]: string[], reached = 0): number
   return isNode(start) ? offsetOf(pair ? pair.value : item, rest, start.range?.[0]) : reached;
 }
 
-/** An unknown key is reported on the mapping that holds it. */
-function placeOf({ path, message }: Fault): string[] {
-  const unknownKey = /^unknown: ([^,]+)/.exec(message)?.[1];
-  return unknownKey ? [...path, unknownKey] : path;
+/** Unknown keys are reported together, on the mapping that holds them, but each has a line of its own. */
+function placesOf({ path, message, unknown }: Fault): [place: string[], message: string][] {
+  return unknown?.map((key) => [[...path, key], `unknown: ${key}`]) ?? [[path, message]];
 }
 
 export function parseConfigurationYaml(text: string): ParsedYaml {
@@ -51,9 +50,11 @@ export function parseConfigurationYaml(text: string): ParsedYaml {
   const document = parseDocument(text, { lineCounter, prettyErrors: false, stringKeys: true });
   const at = (offset: number, message: string): Mistake => ({ line: lineCounter.linePos(offset).line || 1, message });
 
-  const locate = (detail: string) =>
-    faultsIn(detail).map((fault) =>
-      at(offsetOf(document.contents, placeOf(fault)), `${fault.path.join(".") || "configuration"}: ${fault.message}`),
+  const locate = (faults: Fault[] = []) =>
+    faultsUnder(faults, ["configuration"]).flatMap((fault) =>
+      placesOf(fault).map(([place, message]) =>
+        at(offsetOf(document.contents, place), describeFault({ ...fault, message }, "configuration")),
+      ),
     );
 
   const mistakes = [...document.errors, ...document.warnings].map(({ pos, code, message }) =>

@@ -1,4 +1,5 @@
-import { Problem } from "../contract/problem";
+import type { Fault } from "../contract/faults";
+import { invalidArguments } from "../contract/invalid-arguments";
 import type { Configuration, Connection } from "./configuration";
 
 interface Surroundings {
@@ -8,17 +9,17 @@ interface Surroundings {
   ownPrincipals: string[];
 }
 
-const faultsShown = 10;
-
 /** A misspelt name would leave a tool allowed or a rule unmatched, so every reference must resolve to just one thing. */
 export function checkReferences(
   configuration: Configuration,
   { tools, controls, deployedConnections, ownPrincipals }: Surroundings,
 ): void {
-  const faults: string[] = [];
+  const faults: Fault[] = [];
+  const report = (path: string, message: string) =>
+    faults.push({ path: ["configuration", ...path.split(".")], message });
   const requireKnown = (path: string, names: string[], known: string[], noun: string) => {
-    for (const name of names.filter((name) => !known.includes(name)))
-      faults.push(`${path}: there is no ${noun} named '${name}'`);
+    for (const [index, name] of names.entries())
+      if (!known.includes(name)) report(`${path}.${index}`, `there is no ${noun} named '${name}'`);
   };
 
   const deployedIds = deployedConnections.map(({ id }) => id);
@@ -28,17 +29,16 @@ export function checkReferences(
     const ids = new Set<string>();
     for (const [index, entry] of entries.entries()) {
       const path = `${list}.${index}`;
-      if (ids.has(entry.id)) faults.push(`${path}.id: '${entry.id}' is used twice`);
+      if (ids.has(entry.id)) report(`${path}.id`, `'${entry.id}' is used twice`);
       if (list === "connections" && deployedIds.includes(entry.id))
-        faults.push(`${path}.id: '${entry.id}' is set by the deployment`);
+        report(`${path}.id`, `'${entry.id}' is set by the deployment`);
       ids.add(entry.id);
 
       const principal = "entraObjectId" in entry ? entry.entraObjectId : undefined;
       if (principal === undefined) continue;
-      if (principals.has(principal))
-        faults.push(`${path}.entraObjectId: it already stands for another agent or pipeline`);
+      if (principals.has(principal)) report(`${path}.entraObjectId`, "it already stands for another agent or pipeline");
       if (ownPrincipals.includes(principal))
-        faults.push(`${path}.entraObjectId: it is one of Countersign's own identities`);
+        report(`${path}.entraObjectId`, "it is one of Countersign's own identities");
       principals.add(principal);
     }
   }
@@ -57,13 +57,11 @@ export function checkReferences(
     requireKnown(`compliance.${list}`, compliance[list], controls, "control");
   }
   for (const [index, { control }] of configuration.exemptions.entries()) {
-    requireKnown(`exemptions.${index}.control`, [control], controls, "control");
+    if (!controls.includes(control)) report(`exemptions.${index}.control`, `there is no control named '${control}'`);
   }
   for (const [index, { connections = [] }] of configuration.schedules.entries()) {
     requireKnown(`schedules.${index}.connections`, connections, connectionIds, "connection");
   }
 
-  if (faults.length === 0) return;
-  const detail = faults.slice(0, faultsShown).map((fault) => `configuration.${fault}`.slice(0, 300));
-  throw new Problem("INVALID_ARGUMENTS", `${detail.join("; ")}.`, "Correct the configuration and save it again.");
+  if (faults.length > 0) throw invalidArguments(faults, "Correct the configuration and save it again.");
 }

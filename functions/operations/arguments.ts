@@ -1,19 +1,17 @@
 import type { z } from "zod";
-import { Problem } from "../contract/problem";
-
-const faultsShown = 10;
+import { invalidArguments } from "../contract/invalid-arguments";
 
 /** The input as the schema makes it, or INVALID_ARGUMENTS naming each fault. */
 export function parseArguments<Schema extends z.ZodObject>(schema: Schema, input: unknown): z.output<Schema> {
   const parsed = schema.safeParse(withoutNulls(schema, input), { error: plainMessage });
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) =>
-    `${path.join(".") || "arguments"}: ${message}`.slice(0, 300),
-  );
-  const more = faults.length > faultsShown ? `; and ${faults.length - faultsShown} more` : "";
-  throw new Problem(
-    "INVALID_ARGUMENTS",
-    `${faults.slice(0, faultsShown).join("; ")}${more}.`,
+  const faults = parsed.error.issues.map((issue) => ({
+    path: issue.path.map(String),
+    message: issue.message,
+    unknown: issue.code === "unrecognized_keys" ? issue.keys : undefined,
+  }));
+  throw invalidArguments(
+    faults,
     `Correct it and call again. The arguments are: ${Object.keys(schema.shape).join(", ") || "none"}.`,
   );
 }
@@ -28,5 +26,11 @@ function withoutNulls(schema: z.ZodObject, input: unknown): unknown {
 
 function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "unrecognized_keys") return `unknown: ${issue.keys.join(", ")}`;
+  if (issue.code === "too_small" && issue.origin === "number" && issue.inclusive)
+    return `must be at least ${issue.minimum}`;
+  if (issue.code === "too_big" && issue.origin === "number" && issue.inclusive)
+    return `must be at most ${issue.maximum}`;
+  if (issue.code === "invalid_format" && issue.format === "guid")
+    return "must be a GUID, such as 00000000-0000-0000-0000-000000000000";
   return issue.input === undefined ? "is required" : undefined;
 }

@@ -8,6 +8,7 @@ import type { Storage } from "./storage";
 /** How long reads may use a key or a grant without asking the store again. */
 export const accessCacheSeconds = 4;
 const currentName = "current.json";
+const nameOfVersion = (version: number) => `versions/${version}.json`;
 
 export interface StoredConfiguration {
   version: number;
@@ -16,6 +17,7 @@ export interface StoredConfiguration {
   agentsAddedIn: [id: string, version: number][];
   savedAt?: string;
   savedBy?: string;
+  savedByName?: string;
 }
 
 export class ConfigurationStore {
@@ -46,9 +48,24 @@ export class ConfigurationStore {
     return this.settings.COUNTERSIGN_READ_ONLY ? connections.map((one) => ({ ...one, tier: "read" })) : connections;
   }
 
-  async stored(): Promise<StoredConfiguration> {
+  stored(): Promise<StoredConfiguration> {
+    return this.read(currentName);
+  }
+
+  /** A version that has been replaced. Version 0 is the empty document that came before the first. */
+  async earlier(version: number): Promise<StoredConfiguration> {
+    const stored = await this.read(nameOfVersion(version));
+    if (stored.version === version) return stored;
+    throw new Problem(
+      "NOT_FOUND",
+      `Version ${version} of the configuration is missing from the store.`,
+      "Countersign never removes a version. Restore the blob in the configuration container.",
+    );
+  }
+
+  private async read(name: string): Promise<StoredConfiguration> {
     const stored = await this.storage.run(({ containers }, deadline) =>
-      readBlob<StoredConfiguration>(containers.configuration, currentName, deadline),
+      readBlob<StoredConfiguration>(containers.configuration, name, deadline),
     );
     const configuration = withDefaults(stored?.document.configuration);
     return { version: 0, agentsAddedIn: [], ...stored?.document, configuration };
@@ -59,8 +76,7 @@ export class ConfigurationStore {
     const saved = await this.storage.run(async ({ containers: { configuration } }, deadline) => {
       const current = await readBlob<StoredConfiguration>(configuration, currentName, deadline);
       if ((current?.document.version ?? 0) !== next.version - 1) return false;
-      if (current)
-        await writeBlob(configuration, `versions/${current.document.version}.json`, current.document, deadline);
+      if (current) await writeBlob(configuration, nameOfVersion(current.document.version), current.document, deadline);
       const conditions = current ? { ifMatch: current.etag } : { ifNoneMatch: "*" as const };
       return writeBlob(configuration, currentName, next, { ...deadline, conditions });
     });

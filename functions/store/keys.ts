@@ -1,4 +1,5 @@
 import { odata } from "@azure/data-tables";
+import { logFault } from "../faults";
 import { PromiseCache } from "../promise-cache";
 import { accessCacheSeconds } from "./configuration";
 import { fromColumns, toColumns } from "./documents";
@@ -12,12 +13,30 @@ export interface StoredKey {
   createdAt: string;
   expiresAt: string;
   revokedAt?: string;
+  /** The key that it was rotated to. */
+  replacedBy?: string;
+  /** Kept in a column beside the document, so that noting a use can never undo a revocation. */
+  lastUsedAt?: string;
 }
 
 const rowKey = "key";
+const useNotedEverySeconds = 300;
+
+const keyOf = (row: Record<string, unknown>): StoredKey => ({
+  ...fromColumns<StoredKey>(row),
+  lastUsedAt: typeof row.lastUsedAt === "string" ? row.lastUsedAt : undefined,
+});
+
+const rowOf = ({ lastUsedAt, ...key }: StoredKey) => ({
+  partitionKey: key.id,
+  rowKey,
+  agentId: key.agentId,
+  ...toColumns(key),
+});
 
 export class KeyStore {
   private readonly cache = new PromiseCache<StoredKey | undefined>(accessCacheSeconds, 10_000);
+  private readonly notedUses = new PromiseCache<unknown>(useNotedEverySeconds, 10_000);
 
   constructor(private readonly storage: Storage) {}
 
@@ -28,25 +47,46 @@ export class KeyStore {
   current(id: string): Promise<StoredKey | undefined> {
     return this.storage.run(async ({ tables }, deadline) => {
       const row = await tables.agentKeys.getEntity(id, rowKey, deadline).catch(ignoring(404));
-      return row && fromColumns<StoredKey>(row);
+      return row && keyOf(row);
     });
   }
 
-  listOf(agentId: string): Promise<StoredKey[]> {
+  /** One agent's keys, or everyone's. */
+  list(agentId?: string): Promise<StoredKey[]> {
     return this.storage.run(async ({ tables }, deadline) => {
       const keys: StoredKey[] = [];
-      const rows = tables.agentKeys.listEntities({
-        ...deadline,
-        queryOptions: { filter: odata`agentId eq ${agentId}` },
-      });
-      for await (const row of rows) keys.push(fromColumns(row));
+      const filter = agentId === undefined ? undefined : odata`agentId eq ${agentId}`;
+      for await (const row of tables.agentKeys.listEntities({ ...deadline, queryOptions: { filter } }))
+        keys.push(keyOf(row));
       return keys;
     });
   }
 
-  async save(key: StoredKey): Promise<void> {
-    const row = { partitionKey: key.id, rowKey, agentId: key.agentId, ...toColumns(key) };
-    await this.storage.run(({ tables }, deadline) => tables.agentKeys.upsertEntity(row, "Replace", deadline));
-    this.cache.forget(key.id);
+  async add(key: StoredKey): Promise<void> {
+    await this.storage.run(({ tables }, deadline) => tables.agentKeys.upsertEntity(rowOf(key), "Replace", deadline));
+  }
+
+  /** Written under the row's ETag, so that a rotation which races a revocation cannot bring the key back. */
+  async update(id: string, change: (key: StoredKey) => StoredKey): Promise<StoredKey> {
+    const updated = await this.storage.run(async ({ tables: { agentKeys } }, deadline) => {
+      for (;;) {
+        const row = await agentKeys.getEntity(id, rowKey, deadline);
+        const next = change(keyOf(row));
+        const options = { ...deadline, etag: row.etag };
+        if (await agentKeys.updateEntity(rowOf(next), "Merge", options).catch(ignoring(412))) return next;
+      }
+    });
+    this.cache.forget(id);
+    return updated;
+  }
+
+  /** Each instance writes this once in a while, and no call waits for it. */
+  noteUse(id: string): void {
+    void this.notedUses.get(id, () => {
+      const use = { partitionKey: id, rowKey, lastUsedAt: new Date().toISOString() };
+      return this.storage
+        .run(({ tables }, deadline) => tables.agentKeys.updateEntity(use, "Merge", deadline))
+        .catch((error) => logFault("Noting a key's use", error));
+    });
   }
 }

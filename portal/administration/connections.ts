@@ -1,13 +1,19 @@
 import type { ConfigurationView, Connection } from "../../functions/contract/administration";
 
-export type ConnectionInForce = Connection & { isDeployed: boolean };
+export interface ConnectionInForce extends Connection {
+  isDeployed: boolean;
+}
 
-/** The deployment's connections win over any in the document that have their ids. */
-export function connectionsOf({ deployedConnections, configuration }: ConfigurationView): ConnectionInForce[] {
+/** The deployment's connections win over any in the document that have their ids, and it can hold all to reading. */
+export function connectionsOf({
+  deployedConnections,
+  configuration,
+  readOnly,
+}: ConfigurationView): ConnectionInForce[] {
   const others = configuration.connections.filter(({ id }) => !deployedConnections.some((other) => other.id === id));
   return [
     ...deployedConnections.map((connection) => ({ ...connection, isDeployed: true })),
-    ...others.map((connection) => ({ ...connection, isDeployed: false })),
+    ...others.map((connection) => ({ ...connection, tier: readOnly ? "read" : connection.tier, isDeployed: false })),
   ];
 }
 
@@ -15,3 +21,10 @@ export const tierLabels: Record<Connection["tier"], string> = { read: "Reads onl
 
 export const originOf = ({ isDeployed }: ConnectionInForce) =>
   isDeployed ? "Set by the deployment" : "Set in the configuration";
+
+export const connectionOptions = (view: ConfigurationView) =>
+  connectionsOf(view).map((connection) => ({
+    value: connection.id,
+    label: connection.id,
+    hint: `${tierLabels[connection.tier]} · ${originOf(connection)}`,
+  }));

@@ -1,6 +1,6 @@
 import { useRouter } from "next/navigation";
 import { useState } from "react";
-import type { ConfigurationView } from "../../functions/contract/administration";
+import type { ConfigurationReview, ConfigurationView } from "../../functions/contract/administration";
 import { send } from "../api/browser";
 import type { Failure } from "../api/result";
 import { useIsHydrated } from "../ui/hydration";
@@ -17,7 +17,7 @@ export type Refusal = { failure: Failure; conflict?: undefined } | { failure?: u
 export function useSaving(initial: ConfigurationView) {
   const router = useRouter();
   const [base, setBase] = useState(initial);
-  const [isSaving, setIsSaving] = useState(false);
+  const [isSending, setIsSending] = useState(false);
 
   async function explain(failure: Failure): Promise<Refusal> {
     if (failure.code !== "CONFIGURATION_CHANGED") return { failure };
@@ -27,9 +27,19 @@ export function useSaving(initial: ConfigurationView) {
     return { conflict: { before: base, after: latest.value } };
   }
 
+  /** Has the API judge it, without saving. */
+  async function check(configuration: unknown): Promise<{ review?: ConfigurationReview; refusal?: Refusal }> {
+    setIsSending(true);
+    const body = { version: base.version, configuration };
+    const { value: review, failure } = await send<ConfigurationReview>("POST", "/api/configuration/check", body);
+    const refusal = failure && (await explain(failure));
+    setIsSending(false);
+    return { review, refusal };
+  }
+
   /** Goes to `nextPage` once it is saved, and stays busy until then. */
   async function save(configuration: unknown, nextPage: string): Promise<Refusal | undefined> {
-    setIsSaving(true);
+    setIsSending(true);
     const { failure } = await send("PUT", "/api/configuration", { version: base.version, configuration });
     if (!failure) {
       router.replace(nextPage);
@@ -38,9 +48,11 @@ export function useSaving(initial: ConfigurationView) {
       return undefined;
     }
     const refusal = await explain(failure);
-    setIsSaving(false);
+    setIsSending(false);
     return refusal;
   }
 
-  return { base, save, isSaving, isBusy: !useIsHydrated() || isSaving };
+  return { base, check, save, isSending, isBusy: !useIsHydrated() || isSending };
 }
+
+export type Saving = ReturnType<typeof useSaving>;

@@ -3,7 +3,7 @@ import type { Agent } from "../../functions/contract/administration";
 import { Badge } from "../ui/badge";
 import { ListRow } from "../ui/list-row";
 import { Text } from "../ui/text";
-import { agentPath, scopesInBrief, unattended, writeLevels } from "./grant";
+import { agentPath, paused, scopesInBrief, unattended, writeLevels } from "./grant";
 
 export function AgentList({ agents }: { agents: Agent[] }) {
   return (
@@ -34,6 +34,7 @@ function Row({ agent }: { agent: Agent }) {
         </p>
       </div>
       <div className="flex shrink-0 flex-wrap gap-1.5">
+        {agent.paused && <Badge {...paused} />}
         {agent.unattended && writes !== "deny" && <Badge {...unattended} />}
         <Badge {...writeLevels[writes]} />
       </div>

@@ -13,7 +13,7 @@ export function FirstRun({ view }: { view: ConfigurationView }) {
       text: isConnected
         ? `Done. Agents can use ${connections.join(", ")}.`
         : "A connection is the identity with which Countersign calls Azure. Agents never hold it.",
-      action: { href: "/configuration/edit", label: "Add a connection" },
+      action: { href: "/connections/edit", label: "Add a connection" },
     },
     {
       title: "Add an agent",

@@ -1,5 +1,5 @@
 // An agent's grant in words.
-import { Eye, MoonStar, PenLine, Signature } from "lucide-react";
+import { CirclePause, Eye, MoonStar, PenLine, Signature } from "lucide-react";
 import type { Agent } from "../../functions/contract/administration";
 import type { Status } from "../ui/badge";
 
@@ -20,6 +20,13 @@ export const writeLevels: Record<Agent["writes"], Status & { hint: string }> = {
 };
 
 export const unattended: Status = { label: "Unattended", Icon: MoonStar, tone: "tone-neutral" };
+
+export const paused: Status = { label: "Paused", Icon: CirclePause, tone: "tone-warn" };
+
+export const extras = {
+  wire: { label: "The az CLI and raw requests", hint: "Any Resource Manager request, each judged by its effect." },
+  graphReads: { label: "Microsoft Graph reads", hint: "Users, groups and applications, through raw requests." },
+};
 
 export const destructiveTerms = {
   attended: { label: "Ask a person", hint: "A restart, for example, waits in the inbox until it is approved." },

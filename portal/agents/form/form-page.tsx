@@ -1,23 +1,12 @@
 import type { Agent } from "../../../functions/contract/administration";
 import type { Administration } from "../../administration/page";
-import { gateway } from "../../api/gateway";
-import { FailedPage } from "../../ui/failure";
+import { withTools } from "../../administration/tools";
 import { PageHeader } from "../../ui/page-header";
 import { agentPath } from "../grant";
 import { AgentForm } from "./agent-form";
 
-const firstSentence = (text = "") => text.split(/(?<=\.)\s/)[0];
-
-export async function AgentFormPage({ view, person, agent }: Administration & { agent?: Agent }) {
-  const { value: description, failure } = await gateway.description();
-  if (failure) return <FailedPage failure={failure} startOver="/agents" />;
-  const tools = Object.entries(description.paths).flatMap(([path, { post }]) =>
-    post && path.startsWith("/v1/tools/")
-      ? [{ value: post.operationId, label: post.operationId, hint: firstSentence(post.description) }]
-      : [],
-  );
-
-  return (
+export function AgentFormPage({ view, person, agent }: Administration & { agent?: Agent }) {
+  return withTools((tools) => (
     <>
       {agent ? (
         <PageHeader title="Edit agent" parent={{ href: agentPath(agent.id), label: agent.name }}>
@@ -28,7 +17,7 @@ export async function AgentFormPage({ view, person, agent }: Administration & { 
           Give it only what it needs. You issue its key next.
         </PageHeader>
       )}
-      <AgentForm view={view} agent={agent} me={person} tools={tools} />
+      <AgentForm view={view} entry={agent} me={person} tools={tools} />
     </>
-  );
+  ));
 }

@@ -1,56 +1,28 @@
-import { ChevronDown, Info } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Info } from "lucide-react";
 import type { Party } from "../../../functions/contract/operation";
-import { type ConnectionInForce, originOf, tierLabels } from "../../administration/connections";
+import { connectionOptions, connectionsOf } from "../../administration/connections";
+import type { Form } from "../../administration/form/change-form";
+import { bind, IdField, optionsOf, Section, Switches, scopesField, twoFields } from "../../administration/form/parts";
 import { Callout } from "../../ui/callout";
-import { AnyOf, OneOf, type Option, TextField } from "../../ui/fields";
-import { destructiveTerms, everything, writeLevels } from "../grant";
-import { type Draft, type FieldErrors, idFrom } from "./draft";
+import { AnyOf, OneOf, TextField } from "../../ui/fields";
+import { destructiveTerms, everything, extras, writeLevels } from "../grant";
+import { type Draft, idFrom } from "./draft";
 
-interface Props {
-  draft: Draft;
-  errors: FieldErrors;
-  change(fields: Partial<Draft>): void;
-}
-
-const fields = "grid grid-cols-1 gap-5";
-
-const optionsOf = (choices: Record<string, { label: string; hint: string }>): Option[] =>
-  Object.entries(choices).map(([value, { label, hint }]) => ({ value, label, hint }));
-
-function Section({ title, children }: { title: string; children: ReactNode }) {
-  return (
-    <section className="card p-4 sm:p-6">
-      <h2 className="eyebrow mb-3">{title}</h2>
-      <div className={fields}>{children}</div>
-    </section>
-  );
-}
-
-export function Identity({ draft, errors, change, me, isNew }: Props & { me: Party; isNew: boolean }) {
+export function Identity({ form, me, isNew }: { form: Form<Draft>; me: Party; isNew: boolean }) {
+  const { draft, change, errorsAt } = form;
   const { name, id, owner } = draft;
   const idFollowsName = isNew && id === idFrom(name);
   return (
     <Section title="Who it is">
-      <div className={`${fields} sm:grid-cols-2`}>
+      <div className={twoFields}>
         <TextField
           label="Name"
           hint="What approvers see."
           placeholder="On-call agent"
-          value={name}
+          {...bind(form, "name")}
           onChange={(name) => change({ name, ...(idFollowsName && { id: idFrom(name) }) })}
-          errors={errors.name}
         />
-        <TextField
-          label="Id"
-          hint="Names it in records. It cannot be changed."
-          placeholder="on-call-agent"
-          isExact
-          isFixed={!isNew}
-          value={id}
-          onChange={(id) => change({ id })}
-          errors={errors.id}
-        />
+        <IdField form={form} isNew={isNew} placeholder="on-call-agent" />
       </div>
       <OneOf
         label="Owner"
@@ -61,16 +33,16 @@ export function Identity({ draft, errors, change, me, isNew }: Props & { me: Par
         ]}
         value={owner ? "other" : "me"}
         onChange={(choice) => change({ owner: choice === "me" ? undefined : { id: "", name: "" } })}
-        errors={owner ? undefined : (errors["owner.name"] ?? errors["owner.id"])}
+        errors={owner ? undefined : errorsAt("owner")}
       />
       {owner && (
-        <div className={`${fields} sm:grid-cols-2`}>
+        <div className={twoFields}>
           <TextField
             label="Owner's name"
             hint="Shown beside each request."
             value={owner.name}
             onChange={(name) => change({ owner: { ...owner, name } })}
-            errors={errors["owner.name"]}
+            errors={errorsAt("owner.name")}
           />
           <TextField
             label="Owner's object id"
@@ -78,7 +50,7 @@ export function Identity({ draft, errors, change, me, isNew }: Props & { me: Par
             isExact
             value={owner.id}
             onChange={(id) => change({ owner: { ...owner, id } })}
-            errors={errors["owner.id"]}
+            errors={errorsAt("owner.id")}
           />
         </div>
       )}
@@ -86,20 +58,14 @@ export function Identity({ draft, errors, change, me, isNew }: Props & { me: Par
   );
 }
 
-export function Reach({ draft, errors, change, connections }: Props & { connections: ConnectionInForce[] }) {
+export function Reach({ form }: { form: Form<Draft> }) {
   return (
     <Section title="What it can see">
       <AnyOf
         label="Connections"
         hint="The identities with which Countersign calls Azure for it. Their Azure roles are the outer limit."
-        options={connections.map((connection) => ({
-          value: connection.id,
-          label: connection.id,
-          hint: `${tierLabels[connection.tier]} · ${originOf(connection)}`,
-        }))}
-        value={draft.connections}
-        onChange={(connections) => change({ connections })}
-        errors={errors.connections}
+        options={connectionOptions(form.base)}
+        {...bind(form, "connections")}
       />
       <OneOf
         label="Reach"
@@ -107,35 +73,27 @@ export function Reach({ draft, errors, change, connections }: Props & { connecti
           listed: { label: "Only the scopes I list", hint: "Subscriptions, resource groups or single resources." },
           everything: { label: everything, hint: "Including whatever they are given later." },
         })}
-        value={draft.reach}
-        onChange={(reach) => change({ reach })}
+        {...bind(form, "reach")}
       />
-      {draft.reach === "listed" && (
+      {form.draft.reach === "listed" && (
         <TextField
           label="Scopes"
           hint="One resource id to a line. Each covers everything inside it."
-          placeholder="/subscriptions/{id}/resourceGroups/{name}"
-          isExact
-          rows={3}
-          value={draft.scopes}
-          onChange={(scopes) => change({ scopes })}
-          errors={errors.scopes}
+          {...scopesField}
+          {...bind(form, "scopes")}
         />
       )}
+      <Switches form={form} label="Beyond the standard tools" choices={extras} />
     </Section>
   );
 }
 
-export function Changes({ draft, change, connections }: Props & { connections: ConnectionInForce[] }) {
-  const readOnly = connections.filter(({ id, tier }) => tier === "read" && draft.connections.includes(id));
+export function Changes({ form }: { form: Form<Draft> }) {
+  const { draft, change, base } = form;
+  const readOnly = connectionsOf(base).filter(({ id, tier }) => tier === "read" && draft.connections.includes(id));
   return (
     <Section title="What it can change">
-      <OneOf
-        label="Changes"
-        options={optionsOf(writeLevels)}
-        value={draft.writes}
-        onChange={(writes) => change({ writes })}
-      />
+      <OneOf label="Changes" options={optionsOf(writeLevels)} {...bind(form, "writes")} />
       {draft.writes !== "deny" && readOnly.length > 0 && (
         <Callout Icon={Info} tone="tone-warn">
           Changes through {readOnly.map(({ id }) => id).join(", ")} are still refused, because a connection needs the
@@ -151,39 +109,5 @@ export function Changes({ draft, change, connections }: Props & { connections: C
         />
       )}
     </Section>
-  );
-}
-
-export function MoreOptions({ draft, errors, change, tools }: Props & { tools: Option[] }) {
-  const [isOpen, setIsOpen] = useState(draft.excludedTools.length > 0 || draft.entraObjectId !== "");
-  return (
-    <details
-      open={isOpen || Boolean(errors.excludedTools ?? errors.entraObjectId)}
-      onToggle={(event) => setIsOpen(event.currentTarget.open)}
-      className="group card"
-    >
-      <summary className="flex items-center justify-between gap-3 rounded-xl p-4 sm:px-6">
-        <h2 className="eyebrow">Excluded tools and Entra sign-in</h2>
-        <ChevronDown className="size-4 text-edge group-open:rotate-180" />
-      </summary>
-      <div className={`${fields} px-4 pb-4 sm:px-6 sm:pb-6`}>
-        <AnyOf
-          label="Excluded tools"
-          hint="It cannot call those that you tick, whatever else its grant allows."
-          options={tools}
-          value={draft.excludedTools}
-          onChange={(excludedTools) => change({ excludedTools })}
-          errors={errors.excludedTools}
-        />
-        <TextField
-          label="Entra object id (optional)"
-          hint="A service principal with the Agent role, whose tokens then work in place of a key."
-          isExact
-          value={draft.entraObjectId}
-          onChange={(entraObjectId) => change({ entraObjectId })}
-          errors={errors.entraObjectId}
-        />
-      </div>
-    </details>
   );
 }

@@ -23,11 +23,12 @@ export function Keys({ agent, initial, apiUrl, isAdmin }: Props) {
   const url = `/api${agentPath(agent.id)}/keys`;
   const { value: keys, failure, replace } = useLive(url, initial, pauseMs);
   const [issued, setIssued] = useState<IssuedKey>();
-  const put = (key: AgentKey) => replace([...keys.filter(({ id }) => id !== key.id), key]);
+  const put = (...changed: AgentKey[]) =>
+    replace([...keys.filter(({ id }) => !changed.some((key) => key.id === id)), ...changed]);
 
-  function onIssued({ key, ...listed }: IssuedKey) {
+  function onIssued({ key, replaces, ...listed }: IssuedKey & { replaces?: AgentKey }) {
     setIssued({ key, ...listed });
-    put(listed);
+    put(listed, ...(replaces ? [replaces] : []));
   }
 
   function onRevoked(revoked: AgentKey) {
@@ -57,7 +58,9 @@ export function Keys({ agent, initial, apiUrl, isAdmin }: Props) {
                     key={key.id}
                     agentKey={key}
                     url={`${url}/${key.id}`}
-                    onRevoked={isAdmin ? onRevoked : undefined}
+                    isAdmin={isAdmin}
+                    onRevoked={onRevoked}
+                    onRotated={issued ? undefined : onIssued}
                   />
                 ))}
             </ul>

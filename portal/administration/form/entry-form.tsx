@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import type { Configuration, ConfigurationView } from "../../../functions/contract/administration";
+import { type Entry, findEntry, type List } from "../entries";
+import { ChangeForm, type Form } from "./change-form";
+
+export interface EntryProps<Name extends List> {
+  view: ConfigurationView;
+  /** Absent for a new one. */
+  entry?: Entry<Name>;
+}
+
+interface Props<Name extends List, Draft> extends EntryProps<Name> {
+  list: Name;
+  draftOf(entry?: Entry<Name>): Draft;
+  entryOf(draft: Draft): object;
+  homePage: string;
+  nextPage?(draft: Draft): string;
+  children(form: Form<Draft>): ReactNode;
+}
+
+/** Adds an entry to one of the configuration's lists, or changes one. The fields' paths count from the entry. */
+export function EntryForm<Name extends List, Draft extends object>(props: Props<Name, Draft>) {
+  const { list, entry, draftOf, entryOf, ...form } = props;
+
+  function apply(draft: Draft, configuration: Configuration) {
+    const entries: object[] = [...configuration[list]];
+    const found = configuration[list].findIndex(({ id }) => id === entry?.id);
+    const index = found < 0 ? entries.length : found;
+    entries[index] = entryOf(draft);
+    return { configuration: { ...configuration, [list]: entries }, place: [list, String(index)] };
+  }
+
+  // One that someone else has removed keeps its fields, and the diff then shows it being added again.
+  const draftIn = (configuration: Configuration) => draftOf(findEntry(configuration, list, entry?.id) ?? entry);
+  return <ChangeForm {...form} draftIn={draftIn} apply={apply} />;
+}

@@ -1,0 +1,64 @@
+// Between what is typed and what is sent. Only the API judges it, so what makes no sense is passed on as it is.
+import { type Fault, faultsUnder } from "../../../functions/contract/faults";
+
+export const linesOf = (text: string) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+export const unlessEmpty = <Item>(list: Item[]) => (list.length > 0 ? list : undefined);
+
+export const unlessBlank = (text: string) => text.trim() || undefined;
+
+export function numberOf(text: string, unit = 1): number | string | undefined {
+  if (text.trim() === "") return undefined;
+  const number = Number(text);
+  if (!Number.isFinite(number)) return text;
+  return unit === 1 ? number : Math.round(number * unit);
+}
+
+/** One `name=value` to a line. A line without a value has none, which the API reports. */
+export function tagsOf(text: string): Record<string, string | null> {
+  const pairs = linesOf(text).map((line) => line.split("="));
+  return Object.fromEntries(
+    pairs.map(([name = "", ...rest]) => [name.trim(), unlessEmpty(rest)?.join("=").trim() ?? null]),
+  );
+}
+
+export const tagLines = (tags: Record<string, string> = {}) => Object.entries(tags).map((pair) => pair.join("="));
+
+/** What was typed, over someone else's newer version. A field left alone takes theirs, so that it undoes nothing. */
+export function rebase<Draft extends object>(typed: Draft, started: Draft, theirs: Draft): Draft {
+  const isEdited = ([field, value]: [string, unknown]) =>
+    JSON.stringify(value) !== JSON.stringify(started[field as keyof Draft]);
+  return { ...theirs, ...Object.fromEntries(Object.entries(typed).filter(isEdited)) };
+}
+
+const valueAt = (sent: unknown, path: string[]) =>
+  path.reduce((value, step) => (value as Record<string, unknown> | undefined)?.[step], sent);
+
+function inPlainWords({ path, message }: Fault, field: unknown): string {
+  const value = valueAt(field, path);
+  if (value === null) return `“${path.at(-1)}” needs a value, as in env=prod.`;
+  const isEmpty = value === undefined || value === "" || (Array.isArray(value) && value.length === 0);
+  if (isEmpty && path.length === 0) return "This is required.";
+  // A field that holds several values names the one at fault.
+  if (path.length > 0 && typeof value === "string") return `“${value}” ${message}.`;
+  return `${message.replace(/^\w/, (first) => first.toUpperCase())}.`;
+}
+
+/** What is wrong at or below a path such as `owner.id`. */
+export type ErrorsAt = (path: string) => string[] | undefined;
+
+/** `place` is where, in the body that was `sent`, the form's paths begin. */
+export function errorsOf(faults: Fault[], sent: unknown, place: string[]): ErrorsAt {
+  return (path) => {
+    const whole = [...place, ...path.split(".")];
+    return unlessEmpty([
+      ...new Set(faultsUnder(faults, whole).map((fault) => inPlainWords(fault, valueAt(sent, whole)))),
+    ]);
+  };
+}
+
+export const noErrors: ErrorsAt = () => undefined;

@@ -1,0 +1,39 @@
+"use client";
+
+import { useState } from "react";
+import type { ConfigurationView } from "../../functions/contract/administration";
+import { Confirm } from "../ui/confirm";
+import { Diff } from "./diff";
+import type { List } from "./entries";
+import { Refused } from "./refused";
+import { type Refusal, useSaving } from "./saving";
+
+interface Props {
+  view: ConfigurationView;
+  list: List;
+  id: string;
+  noun: string;
+  nextPage: string;
+  /** What follows from removing it. */
+  children: string;
+}
+
+export function RemoveEntry({ view, list, id, noun, nextPage, children }: Props) {
+  const { base, save, isBusy } = useSaving(view);
+  const [refusal, setRefusal] = useState<Refusal>();
+  const without = { ...base.configuration, [list]: base.configuration[list].filter((entry) => entry.id !== id) };
+
+  return (
+    <Confirm
+      label={`Remove this ${noun}`}
+      question={`Remove ${id}?`}
+      answer={`Remove ${noun}`}
+      isBusy={isBusy}
+      onConfirm={async () => setRefusal(await save(without, nextPage))}
+    >
+      <p className="text-muted">{children}</p>
+      <Diff label="Your change" before={base.configuration} after={without} />
+      <Refused refusal={refusal} afterConflict={`Look at their change, then confirm again to remove the ${noun}.`} />
+    </Confirm>
+  );
+}

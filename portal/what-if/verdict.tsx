@@ -1,0 +1,62 @@
+import { Ban, CircleCheck, Signature, TriangleAlert } from "lucide-react";
+import { describeTerms, verdictLabels } from "../../functions/contract/approval-terms";
+import type { WhatIf } from "../../functions/contract/what-if";
+import { Lines, Term } from "../administration/block";
+import { tagLines } from "../administration/form/values";
+import { Callout } from "../ui/callout";
+import { Text } from "../ui/text";
+import { Time } from "../ui/time";
+
+const looks = {
+  allow: { Icon: CircleCheck, tone: "tone-good" },
+  ask: { Icon: Signature, tone: "tone-accent" },
+  refuse: { Icon: Ban, tone: "tone-bad" },
+};
+
+export function Verdict({ verdict, effect, why, refusal, rules, approval, frozen, targets, obstacle }: WhatIf) {
+  const { Icon, tone } = looks[verdict];
+  return (
+    <section aria-label="Verdict" className="card grid grid-cols-1 gap-4 p-4 sm:p-6">
+      <div>
+        <h2 className={`${tone} flex items-center gap-2 text-lg font-semibold tracking-tight text-tone`}>
+          <Icon className="size-5" />
+          {verdictLabels[verdict]}
+        </h2>
+        <p className="mt-1">
+          <Text>{why}</Text> <Text>{refusal?.hint}</Text>
+        </p>
+      </div>
+      {obstacle && (
+        <Callout Icon={TriangleAlert} tone="tone-warn">
+          <strong className="font-semibold">Right now it would fail before that.</strong> <Text>{obstacle.detail}</Text>
+        </Callout>
+      )}
+      <dl className="grid grid-cols-1 gap-3.5 text-sm">
+        <Term name="Effect">{effect}</Term>
+        {refusal && (
+          <Term name="Error code">
+            <Lines isExact values={[refusal.code]} />
+          </Term>
+        )}
+        {rules.length > 0 && <Term name="Matching rules">{rules.join(", ")}</Term>}
+        {approval && (
+          <Term name="Approval">
+            <Lines values={describeTerms(approval)} />
+          </Term>
+        )}
+        {frozen && (
+          <Term name="Freeze">
+            Until <Time at={frozen.until} />
+            {frozen.reason && <Lines values={[frozen.reason]} />}
+          </Term>
+        )}
+        {targets.map(({ resourceId, tags }) => (
+          <Term key={resourceId} name="Target">
+            <Lines isExact values={[resourceId]} />
+            {tags && <Text>{tagLines(tags).join(", ") || "No tags"}</Text>}
+          </Term>
+        ))}
+      </dl>
+    </section>
+  );
+}
