@@ -1,42 +1,25 @@
 import type { Command } from "commander";
-import { structuredPatch } from "diff";
-import { describeControls } from "../../functions/compliance";
-import type { ConfigurationView } from "../../functions/contract/administration";
-import { configurationToYaml } from "../../functions/contract/configuration-yaml";
-import type { Configuration } from "../../functions/governance/configuration";
-import { wideningsOf } from "../../functions/governance/widening";
-import { describeTools } from "../client/catalogue";
+import type { ConfigurationReview, ConfigurationView } from "../../functions/contract/administration";
+import { administratorClient } from "../administrator";
 import { failure } from "../client/error";
 import { fileOf, readConfigurationFile } from "../configuration-file";
-import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gateway";
+import { addGatewayOptions, type GatewayOptions } from "../gateway";
 import { examples, path, wholeNumber } from "../options";
+import { diffOf, noteWidenings } from "../output/diff";
 import { print } from "../output/print";
-import { note, paint, plain, plainLines, type Style } from "../terminal";
+import { note, plainLines } from "../terminal";
+import { addHistoryCommands, readVersion, versionNumber } from "./config-history";
 
 interface ApplyOptions extends GatewayOptions {
   dryRun?: boolean;
   replaces?: number;
 }
 
-const styles: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
-
-function diffOf(before: Configuration, after: Configuration): string {
-  const [old, next] = [configurationToYaml(before), configurationToYaml(after)];
-  const oldLines = old.split("\n");
-  // As git names the function, each hunk names the entry that it starts in.
-  const entryAt = (line: number) => oldLines.slice(0, line).findLast((text) => text.startsWith("  - id:")) ?? "";
-  return structuredPatch("", "", old, next, "", "", { context: 3 })
-    .hunks.flatMap(({ oldStart, lines }) => [`@@ ${entryAt(oldStart + 3).slice(4)}`, ...lines])
-    .map((line) => paint(styles[line.charAt(0)] ?? "dim", plain(line)))
-    .join("\n");
-}
-
-async function get(options: GatewayOptions): Promise<void> {
-  const { client } = await requireGateway(options, "administrator");
-  const { version, configuration, deployedConnections } = await client.request<ConfigurationView>(
-    "GET",
-    "/v1/configuration",
-  );
+async function get(wanted: number | undefined, options: GatewayOptions): Promise<void> {
+  const client = await administratorClient(options);
+  const { version, configuration, deployedConnections } = wanted
+    ? { ...(await readVersion(client, wanted)), deployedConnections: [] }
+    : await client.request<ConfigurationView>("GET", "/v1/configuration");
   const file = fileOf(version, configuration);
   // Escapes would change the values when the file is read again.
   print(process.stdout.isTTY ? plainLines(file) : file);
@@ -46,23 +29,18 @@ async function get(options: GatewayOptions): Promise<void> {
 
 async function apply(name: string, options: ApplyOptions): Promise<void> {
   const file = await readConfigurationFile(name);
-  const { client } = await requireGateway(options, "administrator");
-  const [stored, tools] = await Promise.all([
-    client.request<ConfigurationView>("GET", "/v1/configuration"),
-    describeTools(client),
-  ]);
-  const { version, deployedConnections } = stored;
-  const configuration = file.check({
-    tools: tools.map((tool) => tool.name),
-    controls: describeControls().map(({ id }) => id),
-    deployedConnections,
-    ownPrincipals: [],
-  });
+  const client = await administratorClient(options);
+  const stored = await client.request<ConfigurationView>("GET", "/v1/configuration");
+  const { version } = stored;
+  // The gateway fills in the defaults, so that the diff shows only real changes.
+  const { configuration, widenings } = await client
+    .request<ConfigurationReview>("POST", "/v1/configuration/check", { version, configuration: file.value })
+    .catch(file.explain);
 
   const diff = diffOf(stored.configuration, configuration);
   if (!diff) return note(`Version ${version} is the same, so there is nothing to change.`, "reset");
   print(diff);
-  for (const { what } of wideningsOf(stored.configuration, configuration)) note(`Widens access: it ${what}.`, "yellow");
+  noteWidenings(widenings);
 
   const basedOn = options.replaces ?? file.basedOn ?? version;
   if (basedOn !== version) {
@@ -73,9 +51,7 @@ async function apply(name: string, options: ApplyOptions): Promise<void> {
     );
   }
   if (options.dryRun) return note("This was a dry run. Nothing was changed.", "reset");
-  const saved = await client
-    .request<ConfigurationView>("PUT", "/v1/configuration", { version, configuration })
-    .catch(file.explain);
+  const saved = await client.request<ConfigurationView>("PUT", "/v1/configuration", { version, configuration });
   note(`Saved as version ${saved.version}.`, "green");
 }
 
@@ -83,9 +59,20 @@ export function addConfigCommand(program: Command): void {
   const config = program
     .command("config")
     .description("Read or replace the configuration, as an administrator.")
-    .addHelpText("after", examples("config get > countersign.yaml", "config apply countersign.yaml --dry-run"));
+    .addHelpText(
+      "after",
+      examples(
+        "config get > countersign.yaml",
+        "config apply countersign.yaml --dry-run",
+        "config diff 7",
+        "config access 2027-01-31",
+      ),
+    );
 
-  addGatewayOptions(config.command("get"), "administrator").description("print it as YAML").action(get);
+  addGatewayOptions(config.command("get"), "administrator")
+    .description("print it as YAML")
+    .argument("[version]", "an earlier version", versionNumber)
+    .action(get);
   addGatewayOptions(config.command("apply"), "administrator")
     .description("show how a file differs from it, and replace it")
     .argument("<file>", "the whole configuration as YAML; - is stdin", path)
@@ -96,4 +83,5 @@ export function addConfigCommand(program: Command): void {
       wholeNumber(0, 1e9),
     )
     .action(apply);
+  addHistoryCommands(config);
 }

@@ -1,39 +1,56 @@
 import type { Command } from "commander";
-import type { AgentKey, IssuedKey } from "../../functions/contract/administration";
-import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gateway";
+import type { AgentKey, IssuedKey, RotatedKey } from "../../functions/contract/administration";
+import { addReportOptions, administratorClient } from "../administrator";
+import type { GatewayOptions } from "../gateway";
 import { examples, wholeNumber } from "../options";
-import { addFormatOption, type FormatOptions, print, printJson, printRows } from "../output/print";
+import { type FormatOptions, print, printJson, printRows } from "../output/print";
 import { note, plain } from "../terminal";
 
 type Options = GatewayOptions & FormatOptions & { days?: number };
 
 const keysOf = (agent: string) => `/v1/agents/${encodeURIComponent(agent)}/keys`;
-const clientFor = async (options: Options) => (await requireGateway(options, "administrator")).client;
+const keyAt = (agent: string, id: string) => `${keysOf(agent)}/${encodeURIComponent(id)}`;
+const lifetimeOf = ({ days }: Options) => ({ expiresInSeconds: days && days * 86_400 });
 
-function rowOf({ id, createdAt, expiresAt, revokedAt }: AgentKey) {
-  const state = revokedAt ? "revoked" : Date.parse(expiresAt) > Date.now() ? "active" : "expired";
-  return { key: id, state, created: createdAt.slice(0, 10), expires: expiresAt.slice(0, 10) };
+function rowOf({ id, createdAt, expiresAt, revokedAt, replacedBy, lastUsedAt }: AgentKey) {
+  const working = replacedBy ? "rotated" : "active";
+  const state = revokedAt ? "revoked" : Date.parse(expiresAt) > Date.now() ? working : "expired";
+  const used = lastUsedAt ? `${lastUsedAt.slice(0, 16)}Z` : "";
+  return { key: id, state, created: createdAt.slice(0, 10), expires: expiresAt.slice(0, 10), "last used": used };
 }
 
 async function list(agent: string, options: Options): Promise<void> {
-  const keys = await (await clientFor(options)).request<AgentKey[]>("GET", keysOf(agent));
+  const keys = await (await administratorClient(options)).request<AgentKey[]>("GET", keysOf(agent));
   if (options.format === "json") printJson(keys);
   else printRows(keys.map(rowOf));
 }
 
-async function issue(agent: string, options: Options): Promise<void> {
-  const body = { expiresInSeconds: options.days && options.days * 86_400 };
-  const issued = await (await clientFor(options)).request<IssuedKey>("POST", keysOf(agent), body);
-  if (options.format === "json") printJson(issued);
+function showOnce(issued: IssuedKey, { format }: Options): void {
+  if (format === "json") printJson(issued);
   else print(plain(issued.key));
   note(`Issued key ${issued.id}, which expires on ${rowOf(issued).expires}. It is not shown again.`);
 }
 
-async function revoke(agent: string, id: string, options: Options): Promise<void> {
-  const key = await (await clientFor(options)).request<AgentKey>(
-    "DELETE",
-    `${keysOf(agent)}/${encodeURIComponent(id)}`,
+async function issue(agent: string, options: Options): Promise<void> {
+  showOnce(
+    await (await administratorClient(options)).request<IssuedKey>("POST", keysOf(agent), lifetimeOf(options)),
+    options,
   );
+}
+
+async function rotate(agent: string, id: string, options: Options & { overlapHours: number }): Promise<void> {
+  const body = { ...lifetimeOf(options), overlapSeconds: options.overlapHours * 3600 };
+  const rotated = await (await administratorClient(options)).request<RotatedKey>(
+    "POST",
+    `${keyAt(agent, id)}/rotate`,
+    body,
+  );
+  showOnce(rotated, options);
+  note(`Key ${rotated.replaces.id} works until ${rotated.replaces.expiresAt}.`);
+}
+
+async function revoke(agent: string, id: string, options: Options): Promise<void> {
+  const key = await (await administratorClient(options)).request<AgentKey>("DELETE", keyAt(agent, id));
   if (options.format === "json") printJson(key);
   else printRows([rowOf(key)]);
 }
@@ -43,12 +60,15 @@ export function addKeysCommand(program: Command): void {
     .command("keys")
     .description("Manage an agent's keys, as an administrator.")
     .addHelpText("after", examples("keys list reader", "keys issue reader --days 30", "keys revoke reader KEY_ID"));
-  const add = (usage: string, description: string) =>
-    addGatewayOptions(addFormatOption(keys.command(usage).description(description)), "administrator");
+  const add = (usage: string, description: string) => addReportOptions(keys.command(usage).description(description));
 
   add("list <agent>", "list its keys, without their secrets").action(list);
   add("issue <agent>", "issue a key; for pipelines, as people do it in the portal")
     .option("--days <n>", "how long it lasts (default: 90)", wholeNumber(1, 366))
     .action(issue);
+  add("rotate <agent> <key-id>", "issue a key in place of another; for pipelines too")
+    .option("--days <n>", "how long it lasts (default: as long as the old one was issued for)", wholeNumber(1, 366))
+    .option("--overlap-hours <n>", "how long the old key goes on working", wholeNumber(0, 720), 24)
+    .action(rotate);
   add("revoke <agent> <key-id>", "revoke a key").action(revoke);
 }

@@ -1,0 +1,103 @@
+import type { AuditEvent } from "../../../contract/audit";
+import type { Effect } from "../../../contract/operation";
+import { Problem } from "../../../contract/problem";
+import type { WhatIf } from "../../../contract/what-if";
+import type { Agent } from "../../../governance/configuration";
+import {
+  type Grant,
+  type Intent,
+  type Permission,
+  permit,
+  refusalOfPause,
+  refusalOfTool,
+  requestTool,
+} from "../../../governance/decide";
+import type { Change, TargetFacts } from "../../../governance/operation/record";
+import { intentOf } from "../../../governance/operation/still-true";
+import type { ChangeArguments, ReadTool, Tool } from "../../../tools/tool";
+import { actions } from "../../actions";
+import { Call } from "../../call";
+import { orProblem } from "../../execution/work";
+import { recentGrant } from "../../grants";
+import { checkCanWork } from "../../impact/checks";
+import { admitRead } from "../../reads";
+import { admitRequest, type RawRequest } from "../../requests/admit";
+
+export interface Judgement {
+  /** Empty for a read. */
+  permissions: Permission[];
+  targets: WhatIf["targets"];
+  obstacle?: Problem;
+}
+
+type Arguments = Record<string, unknown> & { connection?: string };
+
+const unread: TargetFacts = { tags: {}, tagsUnreadable: true };
+
+/** An agent's call, taken through the pipeline's own steps up to its decision. It leaves no record in the agent's name. */
+export class Rehearsal extends Call {
+  /** As far as it is known. */
+  effect: Effect;
+
+  constructor(
+    asker: Call,
+    private readonly agent: Agent,
+    private readonly tool: Tool,
+    private readonly args: Arguments,
+  ) {
+    super(asker.services, asker.workflows, { kind: "agent", agent, credential: { keyId: "" } }, asker.id);
+    this.effect = tool.effect;
+  }
+
+  override note({ effect = this.effect }: Partial<AuditEvent>): void {
+    this.effect = effect;
+  }
+
+  override async recordMore(): Promise<void> {}
+
+  /** Throws what the agent would be refused with. */
+  async judge({ thawed = false } = {}): Promise<Judgement> {
+    const { agent, tool, args } = this;
+    const refusal = refusalOfPause(agent) ?? refusalOfTool(agent, tool.name);
+    if (refusal) throw refusal;
+    if (tool.kind === "own") return { permissions: [], targets: [] };
+
+    const real = await recentGrant(this, args.connection);
+    const grant = thawed
+      ? { ...real, approvalRules: real.approvalRules.map((rule) => ({ ...rule, freezes: [] })) }
+      : real;
+    if (tool.kind === "read") {
+      const raw = tool.name === requestTool && admitRequest(this, grant, args as Arguments & RawRequest);
+      return raw && "change" in raw ? this.judgeChanges(grant, [raw.change], raw.intent) : this.judgeRead(tool);
+    }
+    const intent = { tool: tool.name, effect: tool.effect };
+    for (const { id } of tool.targets(args as ChangeArguments)) permit(grant, { ...intent, target: id });
+    return this.judgeChanges(grant, tool.plan(args as ChangeArguments), intent);
+  }
+
+  private async judgeRead(tool: ReadTool): Promise<Judgement> {
+    const { target } = await admitRead(this, tool, this.args);
+    return { permissions: [], targets: target ? [{ resourceId: target.id }] : [] };
+  }
+
+  /** Where the real call would stop at a fault of the target's, this goes on, to show what the rules would demand. */
+  private async judgeChanges(grant: Grant, changes: Change[], intent: Pick<Intent, "tool" | "effect">) {
+    const azure = this.services.connections.open(grant.connection);
+    const judgement: Judgement = { permissions: [], targets: [] };
+    for (const change of changes) {
+      const inspected = await orProblem(actions[change.action].inspect(azure, change));
+      const facts = inspected instanceof Problem ? unread : inspected;
+      if (inspected instanceof Problem) judgement.obstacle ??= inspected;
+      const known = intentOf(intent, change, facts);
+      this.note(known);
+      const permission = permit(grant, known);
+      this.note(permission);
+      judgement.permissions.push(permission);
+      judgement.targets.push({ resourceId: change.resourceId, tags: known.subject?.tags });
+      if (permission.verdict === "allow" || judgement.obstacle) continue;
+      const checked = await orProblem(checkCanWork(azure, change, grant.agent.scopes));
+      if (checked instanceof Problem) judgement.obstacle = checked;
+    }
+    return judgement;
+  }
+}
