@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { describeTerms, verdictLabels } from "../../functions/contract/approval-terms";
+import { describeTargets, describeTerms, verdictLabels } from "../../functions/contract/approval-terms";
 import type { WhatIf } from "../../functions/contract/what-if";
 import { addReportOptions, administratorClient } from "../administrator";
 import type { GatewayOptions } from "../gateway";
@@ -13,7 +13,8 @@ type Options = GatewayOptions & FormatOptions & { json?: string };
 
 const colours = { allow: "green", ask: "yellow", refuse: "red" } as const;
 
-function describe({ verdict, effect, why, refusal, rules, approval, frozen, targets, obstacle }: WhatIf): string {
+function describe(answer: WhatIf): string {
+  const { verdict, effect, why, refusal, rules, approval, frozen, obstacle } = answer;
   const facts: Record<string, (string | undefined)[]> = {
     Why: [why, refusal?.hint],
     But: [obstacle && `Right now it would fail before that. ${obstacle.detail}`],
@@ -22,12 +23,7 @@ function describe({ verdict, effect, why, refusal, rules, approval, frozen, targ
     Rules: [rules.join(", ")],
     Approval: approval ? describeTerms(approval) : [],
     Frozen: [frozen && `until ${frozen.until}`, frozen?.reason],
-    Target: targets.flatMap(({ resourceId, tags = {} }) => [
-      resourceId,
-      Object.entries(tags)
-        .map((tag) => tag.join("="))
-        .join(", "),
-    ]),
+    Target: describeTargets(answer).flatMap(({ resourceId, tags }) => [resourceId, tags]),
   };
   const lines = Object.entries(facts).flatMap(([name, values]) =>
     values.filter(Boolean).map((value = "", index) => `  ${(index === 0 ? name : "").padEnd(10)}${plain(value)}`),

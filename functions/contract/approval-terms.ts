@@ -1,4 +1,4 @@
-// Approval terms in words, for the portal and the command line.
+// Verdicts and approval terms in words, for the portal and the command line.
 import { Duration } from "luxon";
 import type { WhatIf } from "./what-if";
 
@@ -26,4 +26,12 @@ export function describeTerms(terms: NonNullable<WhatIf["approval"]>): string[] 
     ...(mayBreakGlass ? ["One approver may break the glass"] : []),
     ...(notify.length > 0 ? [`Notifies ${notify.join(", ")}`] : []),
   ];
+}
+
+export function describeTargets({ effect, targets }: WhatIf): { resourceId: string; tags?: string }[] {
+  const unread = effect === "read" ? undefined : "Its tags were not read, so every rule on tags applies";
+  return targets.map(({ resourceId, tags }) => {
+    const pairs = tags && Object.entries(tags).map((tag) => tag.join("="));
+    return { resourceId, tags: pairs ? pairs.join(", ") || "No tags" : unread };
+  });
 }

@@ -1,8 +1,7 @@
 import { Ban, CircleCheck, Signature, TriangleAlert } from "lucide-react";
-import { describeTerms, verdictLabels } from "../../functions/contract/approval-terms";
+import { describeTargets, describeTerms, verdictLabels } from "../../functions/contract/approval-terms";
 import type { WhatIf } from "../../functions/contract/what-if";
 import { Lines, Term } from "../administration/block";
-import { tagLines } from "../administration/form/values";
 import { Callout } from "../ui/callout";
 import { Text } from "../ui/text";
 import { Time } from "../ui/time";
@@ -13,7 +12,8 @@ const looks = {
   refuse: { Icon: Ban, tone: "tone-bad" },
 };
 
-export function Verdict({ verdict, effect, why, refusal, rules, approval, frozen, targets, obstacle }: WhatIf) {
+export function Verdict(answer: WhatIf) {
+  const { verdict, effect, why, refusal, rules, approval, frozen, obstacle } = answer;
   const { Icon, tone } = looks[verdict];
   return (
     <section aria-label="Verdict" className="card grid grid-cols-1 gap-4 p-4 sm:p-6">
@@ -50,10 +50,10 @@ export function Verdict({ verdict, effect, why, refusal, rules, approval, frozen
             {frozen.reason && <Lines values={[frozen.reason]} />}
           </Term>
         )}
-        {targets.map(({ resourceId, tags }) => (
+        {describeTargets(answer).map(({ resourceId, tags }) => (
           <Term key={resourceId} name="Target">
             <Lines isExact values={[resourceId]} />
-            {tags && <Text>{tagLines(tags).join(", ") || "No tags"}</Text>}
+            <Text>{tags}</Text>
           </Term>
         ))}
       </dl>

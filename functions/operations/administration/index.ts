@@ -9,6 +9,7 @@ import { digestOf } from "../../governance/digest";
 import { checkReferences } from "../../governance/references";
 import { checkMayWiden, wideningsOf } from "../../governance/widening";
 import { revoked } from "../../identity/key-changes";
+import { forgetChannels } from "../../notifications/forget";
 import { configurationChanged, type StoredConfiguration } from "../../store/configuration";
 import { tools } from "../../tools/catalogue";
 import { parseArguments } from "../arguments";
@@ -95,5 +96,6 @@ export async function replaceConfiguration(
     savedByName,
   };
   await store.save(next);
+  await forgetChannels(call.services, current.configuration.notifications, configuration.notifications);
   return next;
 }

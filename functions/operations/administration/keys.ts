@@ -28,7 +28,7 @@ export const rotationRequestSchema = z.strictObject({
     .describe("How long the old key goes on working"),
 });
 
-export const describeKey = ({ hash, ...key }: StoredKey): AgentKey => key;
+export const describeKey = ({ hash, ...key }: StoredKey) => key;
 
 const requireAgent = async ({ services }: Call, id: string) => agentNamed(await services.configuration.fresh(), id);
 

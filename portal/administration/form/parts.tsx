@@ -53,7 +53,7 @@ interface SwitchesProps<Draft> {
 }
 
 export function Switches<Draft>({ form: { draft, change }, label, choices }: SwitchesProps<Draft>) {
-  const options = optionsOf(choices as Record<string, Option>);
+  const options = optionsOf(choices as Record<string, { label: string }>);
   const names = options.map(({ value }) => value);
   return (
     <AnyOf

@@ -86,6 +86,8 @@ export class Rehearsal extends Call {
     const judgement: Judgement = { permissions: [], targets: [] };
     for (const change of changes) {
       const inspected = await orProblem(actions[change.action].inspect(azure, change));
+      // Inspecting a raw request is what judges it, and it copes with a target that cannot be read.
+      if (inspected instanceof Problem && change.action === "request") throw inspected;
       const facts = inspected instanceof Problem ? unread : inspected;
       if (inspected instanceof Problem) judgement.obstacle ??= inspected;
       const known = intentOf(intent, change, facts);
