@@ -31,13 +31,24 @@ const commands: [name: string, summary: string, load: Loader][] = [
   ],
   ["login", "sign in as a person", async () => (await import("./commands/login")).addLoginCommand],
   ["logout", "sign out", async () => (await import("./commands/login")).addLogoutCommand],
-  ["keys", "list, issue or revoke an agent's keys", async () => (await import("./commands/keys")).addKeysCommand],
+  [
+    "keys",
+    "list, issue, rotate or revoke an agent's keys",
+    async () => (await import("./commands/keys")).addKeysCommand,
+  ],
   [
     "notifications",
     "list, set up or test notification channels",
     async () => (await import("./commands/notifications")).addNotificationsCommand,
   ],
-  ["config", "get or apply the configuration", async () => (await import("./commands/config")).addConfigCommand],
+  [
+    "config",
+    "get or apply the configuration, or see its history",
+    async () => (await import("./commands/config")).addConfigCommand,
+  ],
+  ["pause", "pause an agent, or all changes", async () => (await import("./commands/pause")).addPauseCommand],
+  ["resume", "end a pause", async () => (await import("./commands/pause")).addResumeCommand],
+  ["what-if", "see what an agent's call would meet", async () => (await import("./commands/what-if")).addWhatIfCommand],
 ];
 
 const codes = Object.values(exitCodes).map(({ code, meaning }) => `  ${code}  ${meaning}`);

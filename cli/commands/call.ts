@@ -22,7 +22,7 @@ interface CallOptions extends GatewayOptions, FormatOptions {
 
 type Arguments = Record<string, unknown>;
 
-async function findTool(client: Countersign, name: string): Promise<DescribedTool> {
+export async function findTool(client: Countersign, name: string): Promise<DescribedTool> {
   const tools = await describeTools(client);
   const tool = tools.find((candidate) => candidate.name === name.toLowerCase());
   if (tool) return tool;
@@ -30,7 +30,7 @@ async function findTool(client: Countersign, name: string): Promise<DescribedToo
   throw failure("UNKNOWN_TOOL", `There is no tool named '${name}'.`, `The tools are: ${names}.`);
 }
 
-async function readJson(option = "{}"): Promise<Arguments> {
+export async function readJson(option = "{}"): Promise<Arguments> {
   const text = option.startsWith("@") ? await readText(option.slice(1)) : option;
   try {
     const value = JSON.parse(text);

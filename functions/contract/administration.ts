@@ -1,6 +1,14 @@
 import type { Configuration, Connection } from "../governance/configuration";
+import type { Party } from "./operation";
+import type { Person } from "./person";
 
-export type { Agent, Connection } from "../governance/configuration";
+export type { Agent, ApprovalRule, Configuration, Connection, Schedule } from "../governance/configuration";
+
+/** The answer of `GET /v1/me`. */
+export interface Account extends Person {
+  /** Everyone who uses the portal is told, though few may read the configuration. */
+  changesPaused?: true;
+}
 
 /** The answer of `GET /v1/configuration`. */
 export interface ConfigurationView {
@@ -13,15 +21,67 @@ export interface ConfigurationView {
   savedAt?: string;
 }
 
+/** The answer of `POST /v1/configuration/check`. */
+export interface ConfigurationReview {
+  /** As it would be stored, with every default filled in. */
+  configuration: Configuration;
+  widenings: string[];
+}
+
+/** The answer of `PUT /v1/pause`. */
+export interface PauseResult {
+  version: number;
+  /** False when it was so already. */
+  changed: boolean;
+}
+
+/** One entry of `GET /v1/configuration/versions`. */
+export interface VersionSummary {
+  version: number;
+  savedAt?: string;
+  savedBy?: Party;
+  changes: string[];
+}
+
+/** The answer of `GET /v1/configuration/versions/{version}`. */
+export interface VersionView extends VersionSummary {
+  configuration: Configuration;
+  previous: Configuration;
+  widenings: string[];
+  isCurrent: boolean;
+}
+
+/** The answer of `GET /v1/access`: who could do what at one moment. */
+export interface AccessView {
+  at: string;
+  /** 0 before the first was saved. */
+  version: number;
+  savedAt?: string;
+  configuration: Configuration;
+  /** Those that worked at that moment. */
+  keys: AgentKey[];
+  /** For a whole day: the versions that were in force earlier on it. */
+  earlierThatDay: number[];
+}
+
 /** One entry of `GET /v1/agents/{id}/keys`. */
 export interface AgentKey {
   id: string;
+  agentId: string;
   createdAt: string;
   expiresAt: string;
   revokedAt?: string;
+  replacedBy?: string;
+  /** Up to five minutes behind. */
+  lastUsedAt?: string;
 }
 
 /** The answer of `POST /v1/agents/{id}/keys`, which alone holds the key itself. */
 export interface IssuedKey extends AgentKey {
   key: string;
+}
+
+/** The answer of `POST /v1/agents/{id}/keys/{key}/rotate`. */
+export interface RotatedKey extends IssuedKey {
+  replaces: AgentKey;
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { refusedItemsSchema } from "./change-set";
+import { faultSchema } from "./faults";
 
 /** Every error code, with the HTTP status it is sent under. */
 export const problemStatuses = {
@@ -51,6 +52,7 @@ export const problemStatuses = {
   AZURE_LOCKED: 409,
   AZURE_CONFLICT: 409,
   CONFIGURATION_CHANGED: 409,
+  KEY_NOT_ACTIVE: 409,
   SWEEP_RUNNING: 409,
   SWEEP_UNFINISHED: 409,
   BODY_TOO_LARGE: 413,
@@ -81,6 +83,7 @@ export const problemBodySchema = z.object({
   role: z.string().optional().describe("The narrowest built-in role that has it"),
   retryAfterSeconds: z.number().optional(),
   refused: refusedItemsSchema.optional().describe("The items because of which a change set is refused"),
+  faults: z.array(faultSchema).optional(),
   candidates: z.array(z.object({ subscriptionId: z.string(), name: z.string() })).optional(),
 });
 export type ProblemBody = z.infer<typeof problemBodySchema>;

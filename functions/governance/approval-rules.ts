@@ -1,11 +1,10 @@
+import { defaultExpirySeconds } from "../contract/approval-terms";
 import type { Freeze } from "../contract/freeze";
 import type { Effect, Tags } from "../contract/operation";
 import type { ApprovalRule } from "./configuration";
 import { sameText } from "./resource-id";
 import { overlaps } from "./scopes";
 import { mergeTags, tagValue } from "./tags";
-
-export const defaultExpirySeconds = 3600;
 
 export interface Member {
   type: string;

@@ -23,6 +23,7 @@ export async function authenticate(services: Services, authorization: string | u
 
   const agent = agents.find(({ id }) => id === key.agentId);
   if (!agent) throw unauthenticated(`Agent '${key.agentId}' has been removed.`, askForKey);
+  services.keys.noteUse(keyId);
   return { kind: "agent", agent, credential: { keyId } };
 }
 

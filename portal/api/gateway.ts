@@ -1,11 +1,19 @@
 import { cookies } from "next/headers";
 import { cache } from "react";
-import type { AgentKey, ConfigurationView, IssuedKey } from "../../functions/contract/administration";
+import type {
+  AccessView,
+  Account,
+  AgentKey,
+  ConfigurationView,
+  IssuedKey,
+  VersionSummary,
+  VersionView,
+} from "../../functions/contract/administration";
 import type { Answer } from "../../functions/contract/answer";
 import type { AuditRecord } from "../../functions/contract/audit";
 import type { OperationSummary, OperationView } from "../../functions/contract/operation";
-import type { Person } from "../../functions/contract/person";
 import type { ControlView, ExemptionView, FindingsPage, SweepSummary, SweepView } from "../../functions/contract/sweep";
+import type { ApiDescription } from "../administration/api-description";
 import { sessionCookie } from "../auth/session";
 import { settings } from "../server/settings";
 import { type Query, withQuery } from "./query";
@@ -31,7 +39,7 @@ const sweepPath = (id: string) => `/sweeps/${encodeURIComponent(id)}`;
 const listOperations = (query: Query) => call<Answer<OperationSummary[]>>(withQuery("/operations", query));
 
 export const gateway = {
-  me: cache(() => call<Person>("/me")),
+  me: cache(() => call<Account>("/me")),
   openOperations: (cursor?: string) => listOperations({ view: "open", limit: "200", cursor }),
   endedOperations: (query: Query) => listOperations({ ...query, view: "ended" }),
   operation: (id: string) => call<OperationView>(operationPath(id)),
@@ -42,6 +50,16 @@ export const gateway = {
   description: () => call<ApiDescription>("/openapi.json"),
   configuration: () => call<ConfigurationView>("/configuration"),
   saveConfiguration: (body: string) => call<unknown>("/configuration", { method: "PUT", body }),
+  checkConfiguration: (body: string) => call<unknown>("/configuration/check", { method: "POST", body }),
+  versions: (query: Query) => call<Answer<VersionSummary[]>>(withQuery("/configuration/versions", query)),
+  version: (id: string) => call<VersionView>(`/configuration/versions/${encodeURIComponent(id)}`),
+  access: (query: Query) => call<AccessView>(withQuery("/access", query)),
+  setPause: (body: string) => call<unknown>("/pause", { method: "PUT", body }),
+  whatIf: (body: string) => call<unknown>("/what-if", { method: "POST", body }),
+  checkConnection: (id: string) =>
+    call<unknown>(`/connections/${encodeURIComponent(id)}/check`, { method: "POST", body: "{}" }),
+  rotateKey: (agentId: string, keyId: string, body: string) =>
+    call<unknown>(`${keysPath(agentId)}/${encodeURIComponent(keyId)}/rotate`, { method: "POST", body }),
   keys: (agentId: string) => call<AgentKey[]>(keysPath(agentId)),
   issueKey: (agentId: string, body: string) => call<IssuedKey>(keysPath(agentId), { method: "POST", body }),
   revokeKey: (agentId: string, keyId: string) =>
@@ -58,10 +76,6 @@ export const gateway = {
   removeExemption: (id: string) => call<ExemptionView>(`/exemptions/${encodeURIComponent(id)}`, { method: "DELETE" }),
   fixTags: (body: string) => call<OperationView>("/fixes/tags", { method: "POST", body }),
 };
-
-interface ApiDescription {
-  paths: Record<string, { post?: { operationId: string; description?: string } }>;
-}
 
 export interface RouteWithId {
   params: Promise<{ id: string }>;

@@ -1,3 +1,4 @@
+import type { Fault } from "../../functions/contract/faults";
 import type { ProblemCode } from "../../functions/contract/problem";
 
 /** A problem that the API reported, or one that the portal met on the way to it. */
@@ -7,6 +8,7 @@ export interface Failure {
   detail: string;
   hint: string;
   requestId?: string;
+  faults?: Fault[];
 }
 
 export type Result<Value> = { value: Value; failure?: undefined } | { value?: undefined; failure: Failure };
@@ -49,9 +51,9 @@ export async function fetchResult<Value>(
     const signal = AbortSignal.timeout(timeoutMs);
     const response = await fetch(url, { ...init, cache: "no-store", redirect: "error", signal });
     if (response.ok) return { value: await read(response) };
-    const { code, detail, hint, requestId } = await response.json();
+    const { code, detail, hint, requestId, faults } = await response.json();
     if (!code || !detail) throw new Error(`Status ${response.status} came with no problem in its body.`);
-    return { failure: { status: response.status, code, detail, hint, requestId } };
+    return { failure: { status: response.status, code, detail, hint, requestId, faults } };
   } catch (error) {
     onNoAnswer?.(error);
     return { failure: unreachable };

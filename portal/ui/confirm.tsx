@@ -8,12 +8,14 @@ interface Props {
   /** On the button that does it. */
   answer: string;
   isBusy: boolean;
+  /** It destroys nothing, so it is not drawn as a danger. */
+  isMild?: boolean;
   /** The dialog stays open, so that it can show a failure. Success should take it off the page. */
   onConfirm(): void;
   children: ReactNode;
 }
 
-export function Confirm({ label, question, answer, isBusy, onConfirm, children }: Props) {
+export function Confirm({ label, question, answer, isBusy, isMild, onConfirm, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   return (
@@ -22,7 +24,7 @@ export function Confirm({ label, question, answer, isBusy, onConfirm, children }
         type="button"
         disabled={!useIsHydrated()}
         onClick={() => dialog.current?.showModal()}
-        className="button shrink-0 text-bad"
+        className={`button shrink-0 ${isMild ? "" : "text-bad"}`}
       >
         {label}
       </button>
@@ -39,7 +41,12 @@ export function Confirm({ label, question, answer, isBusy, onConfirm, children }
           <button type="button" onClick={() => dialog.current?.close()} className="button">
             Keep it
           </button>
-          <button type="button" disabled={isBusy} onClick={onConfirm} className="button danger">
+          <button
+            type="button"
+            disabled={isBusy}
+            onClick={onConfirm}
+            className={`button ${isMild ? "primary" : "danger"}`}
+          >
             {answer}
           </button>
         </div>

@@ -29,7 +29,7 @@ interface TextProps extends FieldProps {
   isExact?: boolean;
   isFixed?: boolean;
   isRequired?: boolean;
-  type?: "date";
+  type?: "date" | "number";
   rows?: number;
 }
 

@@ -3,24 +3,13 @@
 import { z } from "zod";
 import { answerSchema } from "../../contract/answer";
 import { auditRecordSchema } from "../../contract/audit";
-import { connectionCheckSchema } from "../../contract/connection-check";
 import { decisionRequestSchema, operationSummarySchema, operationViewSchema } from "../../contract/operation";
-import { requirePerson } from "../../governance/callers";
-import {
-  configurationRequestSchema,
-  getConfiguration,
-  issueKey,
-  keyRequestSchema,
-  listKeys,
-  revokeKey,
-  saveConfiguration,
-} from "../../operations/administration";
 import { parseArguments } from "../../operations/arguments";
 import type { Call } from "../../operations/call";
-import { checkConnection, checkRequestSchema } from "../../operations/check-connection";
 import { cancelOperation, decideOperation, getOperation } from "../../operations/follow-operation";
 import { undoOperation, undoRequestSchema } from "../../operations/impact/undo";
 import { auditQuerySchema, listOperations, operationsQuerySchema, searchAudit } from "../../operations/oversight";
+import { administrationRoutes } from "./administration-routes";
 import { changeSetRoutes } from "./change-set-routes";
 import { complianceRoutes } from "./compliance-routes";
 import { notificationRoutes } from "./notification-routes";
@@ -112,64 +101,7 @@ export const routes: Route[] = [
     output: answerSchema(z.array(auditRecordSchema)),
     handle: (call, { query }) => searchAudit(call, query),
   },
-  {
-    method: "GET",
-    path: "/v1/me",
-    action: "read_account",
-    summary: "The signed-in person and their roles",
-    async handle(call) {
-      const { person } = requirePerson(call.caller);
-      await call.recordLook();
-      return person;
-    },
-  },
-  {
-    method: "GET",
-    path: "/v1/configuration",
-    action: "read_configuration",
-    summary: "The configuration and its version. Admins and auditors",
-    handle: getConfiguration,
-  },
-  {
-    method: "PUT",
-    path: "/v1/configuration",
-    action: "save_configuration",
-    summary: "Replace the configuration. Admins only; widening access takes the portal or a named pipeline",
-    body: configurationRequestSchema,
-    handle: (call, { body }) => saveConfiguration(call, body),
-  },
-  {
-    method: "POST",
-    path: "/v1/connections/:id/check",
-    action: "check_connection",
-    summary: "Check a connection's tokens, subscriptions and permissions, changing nothing. Admins and named pipelines",
-    body: checkRequestSchema,
-    output: connectionCheckSchema,
-    handle: (call, { param, body }) => checkConnection(call, param("id"), body),
-  },
-  {
-    method: "GET",
-    path: "/v1/agents/:agent/keys",
-    action: "list_keys",
-    summary: "An agent's keys, without their secrets. Admins and auditors",
-    handle: (call, { param }) => listKeys(call, param("agent")),
-  },
-  {
-    method: "POST",
-    path: "/v1/agents/:agent/keys",
-    action: "issue_key",
-    summary: "Issue a key, which is shown only this once. Admins in the portal, and named pipelines",
-    body: keyRequestSchema,
-    status: 201,
-    handle: (call, { param, body }) => issueKey(call, param("agent"), body),
-  },
-  {
-    method: "DELETE",
-    path: "/v1/agents/:agent/keys/:key",
-    action: "revoke_key",
-    summary: "Revoke a key. Admins and named pipelines",
-    handle: (call, { param }) => revokeKey(call, param("agent"), param("key")),
-  },
+  ...administrationRoutes,
   ...notificationRoutes,
   ...changeSetRoutes,
   ...complianceRoutes,

@@ -4,6 +4,7 @@ import { gateway } from "../../api/gateway";
 import { Account } from "../../shell/account";
 import { Brand } from "../../shell/brand";
 import { Navigation } from "../../shell/navigation";
+import { PauseBanner } from "../../shell/pause-banner";
 import { SiteNotice } from "../../shell/site-notice";
 import { JumpLink } from "../../ui/jump-link";
 import { Link } from "../../ui/link";
@@ -11,6 +12,10 @@ import { Link } from "../../ui/link";
 async function NavigationByRole() {
   const { value: person } = await gateway.me();
   return <Navigation showsAdministration={mayInspect(person)} />;
+}
+
+async function Pause() {
+  return <PauseBanner rendered={(await gateway.me()).value} />;
 }
 
 export default function SignedInLayout({ children }: { children: ReactNode }) {
@@ -30,6 +35,9 @@ export default function SignedInLayout({ children }: { children: ReactNode }) {
       </header>
       <div>
         <SiteNotice />
+        <Suspense>
+          <Pause />
+        </Suspense>
         <main
           id="content"
           tabIndex={-1}

@@ -19,19 +19,21 @@ test.each([
 
 test("each fault that the API names is placed on its own line, or on the entry that lacks it", () => {
   const { locate } = parseConfigurationYaml(
-    "agents:\n  - id: a\n    scopes:\n      - /\n      - https://b\nrules: []\n",
+    "agents:\n  - id: a\n    scopes:\n      - /\n      - https://b\nrules: []\nteams: []\n",
   );
   const faults = [
-    "configuration.agents.0.scopes.1: is a URL; give the id",
-    "configuration.agents.0.name: is required",
-    "configuration: unknown: rules",
+    { path: ["configuration", "agents", "0", "scopes", "1"], message: "is a URL; give the id" },
+    { path: ["configuration", "agents", "0", "name"], message: "is required" },
+    { path: ["configuration"], message: "unknown: rules, teams", unknown: ["rules", "teams"] },
+    { path: ["version"], message: "is required" },
   ];
-  expect(locate(`${faults.join("; ")}.`)).toEqual([
+  expect(locate(faults)).toEqual([
     { line: 5, message: "agents.0.scopes.1: is a URL; give the id" },
     { line: 2, message: "agents.0.name: is required" },
     { line: 6, message: "configuration: unknown: rules" },
+    { line: 7, message: "configuration: unknown: teams" },
   ]);
-  expect(locate("This takes a person with the Admin role.")).toEqual([]);
+  expect(locate(undefined)).toEqual([]);
 });
 
 test("any text survives being written and read", () => {

@@ -1,5 +1,6 @@
 import { Bot, Plus } from "lucide-react";
 import { administrationPage } from "../../../administration/page";
+import { administration } from "../../../administration/pages";
 import { AgentList } from "../../../agents/agent-list";
 import { FirstRun } from "../../../agents/first-run";
 import { Link } from "../../../ui/link";
@@ -20,7 +21,7 @@ export default function AgentsPage() {
     const { agents } = view.configuration;
     return (
       <>
-        <PageHeader title="Agents" aside={isAdmin && agents.length > 0 && add}>
+        <PageHeader title="Agents" parent={administration} aside={isAdmin && agents.length > 0 && add}>
           Who may call Countersign, and what each may do in Azure.
         </PageHeader>
         {agents.length > 0 ? (

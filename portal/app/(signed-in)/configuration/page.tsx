@@ -1,8 +1,7 @@
 import { Pencil } from "lucide-react";
 import { configurationToYaml } from "../../../../functions/contract/configuration-yaml";
-import { connectionsOf } from "../../../administration/connections";
 import { administrationPage } from "../../../administration/page";
-import { ConnectionList } from "../../../configuration/connection-list";
+import { administration } from "../../../administration/pages";
 import { Listing } from "../../../configuration/listing";
 import { Link } from "../../../ui/link";
 import { PageHeader } from "../../../ui/page-header";
@@ -20,14 +19,10 @@ const edit = (
 export default function ConfigurationPage() {
   return administrationPage("inspect", ({ view, isAdmin }) => (
     <>
-      <PageHeader title="Configuration" aside={isAdmin && edit}>
-        Connections, agents, approval rules and pipelines. It holds no secrets.
+      <PageHeader title="Configuration" parent={administration} aside={isAdmin && edit}>
+        Everything that an admin sets, as one document. It holds no secrets.
       </PageHeader>
-      <section aria-label="Connections">
-        <h2 className="eyebrow mb-2.5">Connections</h2>
-        <ConnectionList connections={connectionsOf(view)} />
-      </section>
-      <section aria-label="Document" className="mt-7">
+      <section aria-label="Document">
         <div className="mb-2.5 flex justify-between gap-4">
           <h2 className="eyebrow">Document</h2>
           <p className="text-xs text-muted">

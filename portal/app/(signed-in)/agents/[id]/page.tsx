@@ -1,15 +1,19 @@
-import { Pencil } from "lucide-react";
+import { CirclePause } from "lucide-react";
+import { EditLink } from "../../../../administration/entry-page";
+import { PauseButton } from "../../../../administration/pause-button";
+import { RemoveEntry } from "../../../../administration/remove-entry";
 import { agentPage } from "../../../../agents/agent-page";
 import { agentPath } from "../../../../agents/grant";
-import { GrantCard } from "../../../../agents/grant-card";
+import { GrantTerms } from "../../../../agents/grant-terms";
 import { Keys } from "../../../../agents/keys/keys";
-import { RemoveAgent } from "../../../../agents/remove-agent";
 import { gateway, type RouteWithId } from "../../../../api/gateway";
 import { withQuery } from "../../../../api/query";
 import { settings } from "../../../../server/settings";
+import { Callout } from "../../../../ui/callout";
 import { FailedPage } from "../../../../ui/failure";
 import { Link } from "../../../../ui/link";
 import { PageHeader } from "../../../../ui/page-header";
+import { Part } from "../../../../ui/part";
 
 export const metadata = { title: "Agent" };
 
@@ -18,12 +22,7 @@ export default function AgentPage(route: RouteWithId) {
     const { id, name } = agent;
     const { value: keys, failure } = await gateway.keys(id);
     if (failure) return <FailedPage failure={failure} startOver="/agents" />;
-    const edit = (
-      <Link href={`${agentPath(id)}/edit`} className="button shrink-0">
-        <Pencil className="size-4" />
-        Edit
-      </Link>
-    );
+    const edit = <EditLink href={`${agentPath(id)}/edit`} what="this agent" />;
 
     return (
       <>
@@ -36,13 +35,36 @@ export default function AgentPage(route: RouteWithId) {
             <Link href={withQuery("/audit", { actor: id })} className="link">
               Its calls
             </Link>
+            <Link href={withQuery("/what-if", { agent: id })} className="link">
+              What if…
+            </Link>
           </span>
         </PageHeader>
+        {agent.paused && (
+          <div className="mb-4 xl:mb-5">
+            <Callout Icon={CirclePause} tone="tone-warn">
+              <strong className="font-semibold">This agent is paused.</strong> Every call that it makes is refused, and
+              nothing that it asked for is sent.
+            </Callout>
+          </div>
+        )}
         <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-[minmax(0,1fr)_21.5rem] xl:gap-5">
           <Keys key={id} agent={agent} initial={keys} apiUrl={settings().apiUrl} isAdmin={isAdmin} />
           <div className="grid grid-cols-1 gap-4 xl:gap-5">
-            <GrantCard agent={agent} />
-            {isAdmin && <RemoveAgent key={view.version} view={view} id={id} />}
+            {isAdmin && <PauseButton agent={id} isPaused={agent.paused} />}
+            <div className="card">
+              <Part title="Grant">
+                <dl className="grid grid-cols-1 gap-3.5 text-sm">
+                  <GrantTerms agent={agent} />
+                </dl>
+              </Part>
+            </div>
+            {isAdmin && (
+              <RemoveEntry key={view.version} view={view} list="agents" id={id} noun="agent" nextPage="/agents">
+                Its keys stop working for good, and requests that it has waiting will not run. Its history and audit
+                records stay.
+              </RemoveEntry>
+            )}
           </div>
         </div>
       </>
