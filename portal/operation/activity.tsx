@@ -7,12 +7,13 @@ import { Part } from "../ui/part";
 import { Text } from "../ui/text";
 import { Time } from "../ui/time";
 import type { OperationProps } from "./props";
-import { states } from "./statuses";
+import { brokenGlass, states } from "./statuses";
 
 const events: Record<TimelineEntry["event"], Status> = {
   ...states,
   requested: { label: "Requested", Icon: Hand, tone: "tone-neutral" },
   approval: states.approved,
+  break_glass: { ...brokenGlass, label: "Glass broken" },
   sending: { label: "Sending to Azure", Icon: Send, tone: "tone-neutral" },
   accepted: { label: "Accepted by Azure", Icon: Check, tone: "tone-neutral" },
   stopping: { ...states.cancelled, label: "Remainder cancelled" },
@@ -41,22 +42,39 @@ export function Activity({ operation: { id, state, approval, timeline } }: Opera
 }
 
 /** One signature line for each person who decided, and a blank one for each who has yet to. */
-function Reviewers({ approval: { required, decisions }, isPending }: { approval: Approval; isPending: boolean }) {
-  const given = decisions.filter(({ decision }) => decision === "approve").length;
-  const blanks = Array.from({ length: required - decisions.length }, (_, index) => decisions.length + index + 1);
+function Reviewers({
+  approval: { required, roles = [], decisions },
+  isPending,
+}: {
+  approval: Approval;
+  isPending: boolean;
+}) {
+  const given = decisions.filter(({ decision }) => decision === "approve");
+  const holders = (role: string) =>
+    given.filter(({ roles = [] }) => roles.some((held) => held.toLowerCase() === role.toLowerCase()));
+  const lacking = roles.flatMap((one) =>
+    Array<string>(Math.max(0, one.required - holders(one.role).length)).fill(one.role),
+  );
+  const blanks = Array.from(
+    { length: Math.max(required - decisions.length, isPending ? lacking.length : 0) },
+    (_, index) => ({ position: index, role: lacking[index] }),
+  );
   const line = "flex min-h-10 items-center justify-between gap-3 border-b border-edge/60 py-1.5 text-sm";
   return (
-    <Part title="Reviewers" note={`${given} of ${required} approved`}>
+    <Part
+      title="Reviewers"
+      note={`${given.length} of ${Math.max(required, given.length + (isPending ? lacking.length : 0))} approved`}
+    >
       <ul className="grid gap-1 pb-1">
-        {decisions.map(({ by, decision }) => (
+        {decisions.map(({ by, decision, breakGlass }) => (
           <li key={`${by.id} ${decision}`} className={`${line} font-semibold`}>
             <Text>{by.name}</Text>
-            <Badge {...(decision === "approve" ? states.approved : states.rejected)} />
+            <Badge {...(breakGlass ? brokenGlass : decision === "approve" ? states.approved : states.rejected)} />
           </li>
         ))}
-        {blanks.map((position) => (
+        {blanks.map(({ position, role }) => (
           <li key={position} className={`${line} border-dashed text-muted`}>
-            {isPending ? "Waiting for an approver" : "Not signed"}
+            {isPending ? `Waiting for ${role ?? "an approver"}` : "Not signed"}
             <PenLine className="size-4 text-edge" />
           </li>
         ))}

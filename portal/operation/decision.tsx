@@ -8,13 +8,22 @@ import { useIsHydrated } from "../ui/hydration";
 import { Part } from "../ui/part";
 import { Spinner } from "../ui/spinner";
 import { Text } from "../ui/text";
+import { BreakGlass } from "./break-glass";
 import type { OperationProps } from "./props";
 import { isPerson } from "./statuses";
 import { Withdraw } from "./withdraw";
 
-type Choice = DecisionRequest["decision"] | "cancel";
+type Choice = DecisionRequest["decision"] | "breakGlass" | "cancel";
 
-export function Decision({ operation, onAnswer }: OperationProps & { onAnswer(answer: OperationView): void }) {
+interface Props extends OperationProps {
+  onAnswer(answer: OperationView): void;
+  /** Sent with an approval, such as the items of a set that are left out. */
+  extra?: Partial<DecisionRequest>;
+  /** On the button that approves. */
+  label?: string;
+}
+
+export function Decision({ operation, onAnswer, extra, label = approveLabel(operation) }: Props) {
   const { id, state, requestHash, viewer } = operation;
   const [comment, setComment] = useState("");
   const [sending, setSending] = useState<Choice>();
@@ -22,15 +31,16 @@ export function Decision({ operation, onAnswer }: OperationProps & { onAnswer(an
   // Until the page's script runs, a press would be lost without a sign.
   const isBusy = !useIsHydrated() || sending !== undefined;
 
-  async function choose(choice: Choice) {
+  async function choose(choice: Choice, words = comment.trim()) {
     setSending(choice);
     setFailure(undefined);
     const result = await (choice === "cancel"
       ? send<OperationView>("POST", `/api/operations/${id}/cancel`)
       : send<OperationView>("POST", `/api/operations/${id}/decisions`, {
-          decision: choice,
+          ...(choice === "reject" ? { decision: choice } : { ...extra, decision: "approve" }),
           requestHash,
-          comment: comment.trim() || undefined,
+          comment: words || undefined,
+          breakGlass: choice === "breakGlass" || undefined,
         } satisfies DecisionRequest));
     setSending(undefined);
     if (result.failure) setFailure(result.failure);
@@ -75,7 +85,7 @@ export function Decision({ operation, onAnswer }: OperationProps & { onAnswer(an
                 className="button primary"
               >
                 {sending === "approve" ? <Spinner /> : <Signature className="size-4" />}
-                <Text>{approveLabel(operation)}</Text>
+                <Text>{label}</Text>
               </button>
               <button
                 type="button"
@@ -90,6 +100,9 @@ export function Decision({ operation, onAnswer }: OperationProps & { onAnswer(an
           )}
           {failure && <Refusal failure={failure} />}
           {viewer?.mayDecide && <p className="text-xs text-pretty text-muted">{whatFollows(operation)}</p>}
+          {viewer?.mayBreakGlass && !viewer.isEnough && (
+            <BreakGlass operation={operation} isLocked={isBusy} onConfirm={(reason) => choose("breakGlass", reason)} />
+          )}
           {viewer?.mayCancel && <Withdraw isLocked={isBusy} onConfirm={() => choose("cancel")} />}
         </div>
       </Part>
@@ -97,22 +110,22 @@ export function Decision({ operation, onAnswer }: OperationProps & { onAnswer(an
   );
 }
 
-function othersNeeded({ approvals }: OperationView): number {
-  return approvals ? approvals.required - approvals.given - 1 : 0;
-}
-
 function approveLabel(operation: OperationView): string {
   const [only, ...others] = operation.requests;
   if (!only || others.length > 0) return `Approve ${operation.requests.length} changes`;
   const { action, target } = only;
-  if (operation.viewer?.mayDecide && othersNeeded(operation) === 0) return `Approve and ${action} ${target.name}`;
+  if (operation.undoes) return `Approve the undo on ${target.name}`;
+  if (action === "request") return `Approve: ${operation.summary}`;
+  if (operation.viewer?.isEnough) return `Approve and ${action} ${target.name}`;
   return `Approve ${{ restart: "restarting", tag: "tagging" }[action]} ${target.name}`;
 }
 
-function whatFollows(operation: OperationView): string {
-  const others = othersNeeded(operation);
-  if (others === 0) return "Approving sends it to Azure now, after a last check that nothing has changed.";
-  return `It runs once you and ${others === 1 ? "one more person" : `${others} more people`} approve. One rejection ends it.`;
+function whatFollows({ viewer, sentOnRerun, approvals = { given: 0, required: 1 } }: OperationView): string {
+  const when = sentOnRerun ? "lets the agent's re-run send it within 15 minutes" : "sends it to Azure now";
+  if (viewer?.isEnough) return `Approving ${when}, after a last check that nothing has changed.`;
+  const others = approvals.required - approvals.given - 1;
+  const who = approvals.roles ? "the other reviewers" : others === 1 ? "one more person" : `${others} more people`;
+  return `It runs once you and ${who} approve. One rejection ends it.`;
 }
 
 function Refusal({ failure }: { failure: Failure }) {

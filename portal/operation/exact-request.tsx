@@ -1,6 +1,27 @@
+import type { OperationView } from "../../functions/contract/operation";
+import { Disclosure } from "../ui/disclosure";
 import { Code, Facts } from "../ui/facts";
 import { Part } from "../ui/part";
 import type { OperationProps } from "./props";
+
+/** A raw request is shown before the decision, since its text may say more than any summary. */
+export const isRaw = ({ action }: { action: string }) => action === "request";
+
+/** A longer body would push the decision off a phone's screen. */
+const longestUnfolded = 1200;
+
+export function RequestText({ request: { method, url, body = "" } }: { request: OperationView["requests"][number] }) {
+  const line = `${method} ${url}`;
+  if (body.length <= longestUnfolded) return <Code>{`${line}\n\n${body}`.trimEnd()}</Code>;
+  return (
+    <div className="grid grid-cols-1 gap-1">
+      <Code>{line}</Code>
+      <Disclosure label={`Show its body (${body.length} characters)`}>
+        <Code>{body}</Code>
+      </Disclosure>
+    </div>
+  );
+}
 
 export function ExactRequest({ operation }: OperationProps) {
   const { id, tool, connection, requestHash, requests, approval } = operation;
@@ -8,9 +29,11 @@ export function ExactRequest({ operation }: OperationProps) {
     <div className="card">
       <Part title="Exact request" note={approval && "An approval covers this request only, once"}>
         <div className="grid grid-cols-1 gap-3">
-          {requests.map(({ method, url, body }) => (
-            <Code key={url}>{[`${method} ${url}`, body].filter(Boolean).join("\n\n")}</Code>
-          ))}
+          {requests
+            .filter((request) => !isRaw(request))
+            .map((request) => (
+              <RequestText key={request.url} request={request} />
+            ))}
           <Facts facts={{ "Request hash": requestHash, Tool: tool, Connection: connection, Operation: id }} />
         </div>
       </Part>

@@ -1,10 +1,11 @@
 import { ArrowDown } from "lucide-react";
+import { isProduction } from "../../functions/contract/production";
 import { Badge } from "../ui/badge";
 import { JumpLink } from "../ui/jump-link";
 import { Text } from "../ui/text";
 import { TimeAgo } from "../ui/time";
 import type { OperationProps } from "./props";
-import { isPerson, isProduction, production, states } from "./statuses";
+import { brokenGlass, isPerson, production, statusOf } from "./statuses";
 import { TimeLeft } from "./time-left";
 
 export function Heading({ operation }: OperationProps) {
@@ -12,8 +13,9 @@ export function Heading({ operation }: OperationProps) {
   return (
     <header>
       <div className="flex flex-wrap items-center gap-1.5 sm:gap-2">
-        <Badge {...states[state]} />
+        <Badge {...statusOf(operation)} />
         {requests.some(({ target }) => isProduction(target)) && <Badge {...production} />}
+        {operation.breakGlass && <Badge {...brokenGlass} />}
       </div>
       <h1 className="page-title mt-3 text-balance">
         <Text>{summary}</Text>
@@ -31,7 +33,7 @@ export function Heading({ operation }: OperationProps) {
         {state === "pending_approval" && expiresAt && (
           <div className="flex items-center justify-between gap-6 max-sm:w-full">
             <TimeLeft until={expiresAt} />
-            {viewer?.mayDecide && (
+            {(viewer?.mayDecide || viewer?.mayBreakGlass) && (
               <JumpLink to="decision" className="link -my-2 flex items-center gap-1 py-2 text-sm xl:hidden">
                 Decide
                 <ArrowDown className="size-4" />

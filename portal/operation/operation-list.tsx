@@ -1,13 +1,18 @@
-import { type LucideIcon, RotateCw, Tag, Wrench } from "lucide-react";
+import { type LucideIcon, RotateCw, SquareTerminal, Tag, Wrench } from "lucide-react";
 import type { OperationSummary } from "../../functions/contract/operation";
+import { isProduction } from "../../functions/contract/production";
 import { Badge } from "../ui/badge";
 import { ListRow } from "../ui/list-row";
 import { Text } from "../ui/text";
 import { Time, TimeAgo } from "../ui/time";
-import { isPerson, isProduction, production, states } from "./statuses";
+import { brokenGlass, frozenNow, isPerson, production, statusOf } from "./statuses";
 import { TimeLeft } from "./time-left";
 
-const toolIcons: Record<string, LucideIcon> = { azure_restart_resource: RotateCw, azure_tag_resource: Tag };
+const toolIcons: Record<string, LucideIcon> = {
+  azure_restart_resource: RotateCw,
+  azure_tag_resource: Tag,
+  azure_request: SquareTerminal,
+};
 
 export function OperationList({ operations }: { operations: OperationSummary[] }) {
   return (
@@ -28,6 +33,8 @@ function Row({ operation }: { operation: OperationSummary }) {
         <p className="flex flex-wrap items-center gap-x-2.5 gap-y-1 font-semibold">
           <Text>{summary}</Text>
           {target && isProduction(target) && <Badge {...production} />}
+          {operation.frozen && <Badge {...frozenNow} />}
+          {operation.breakGlass && <Badge {...brokenGlass} />}
         </p>
         <p className="mt-0.5 text-sm text-muted">
           <Text>{agent.name}</Text>
@@ -56,21 +63,27 @@ function Row({ operation }: { operation: OperationSummary }) {
   );
 }
 
-function Standing({ operation: { state, approvals, createdAt, expiresAt, endedAt } }: { operation: OperationSummary }) {
+function Standing({ operation }: { operation: OperationSummary }) {
+  const { state, approvals, waitingForRerun, createdAt, expiresAt, endedAt } = operation;
   if (state === "pending_approval" && expiresAt && approvals) {
     return (
       <>
         <TimeLeft until={expiresAt} />
         <span className="text-xs text-muted">
           {approvals.given} of {approvals.required} {approvals.required === 1 ? "approval" : "approvals"}
+          {approvals.roles && ` from ${approvals.roles.join(", ")}`}
         </span>
       </>
     );
   }
   return (
     <>
-      <Badge {...states[state]} />
-      <span className="text-xs text-muted">{endedAt ? <Time at={endedAt} /> : <TimeAgo at={createdAt} />}</span>
+      <Badge {...statusOf(operation)} />
+      {waitingForRerun && expiresAt ? (
+        <TimeLeft until={expiresAt} />
+      ) : (
+        <span className="text-xs text-muted">{endedAt ? <Time at={endedAt} /> : <TimeAgo at={createdAt} />}</span>
+      )}
     </>
   );
 }

@@ -6,15 +6,18 @@ import type { OperationView } from "../../functions/contract/operation";
 import { useLive } from "../api/browser";
 import { OutOfDate } from "../ui/failure";
 import { Activity } from "./activity";
+import { Afterwards } from "./afterwards";
 import { Decision } from "./decision";
 import { ExactRequest } from "./exact-request";
 import { Heading } from "./heading";
+import { Evidence } from "./impact/evidence";
+import { Notices } from "./notices";
 import { Outcome } from "./outcome";
 import { Review } from "./review";
 
-function pauseMs({ state, endedAt }: OperationView): number | undefined {
+function pauseMs({ state, waitingForRerun, endedAt }: OperationView): number | undefined {
   if (endedAt) return undefined;
-  return state === "pending_approval" ? 2000 : 750;
+  return state === "pending_approval" || waitingForRerun ? 2000 : 750;
 }
 
 export function Operation({ initial }: { initial: OperationView }) {
@@ -36,15 +39,20 @@ export function Operation({ initial }: { initial: OperationView }) {
       <div className="mt-4 grid grid-cols-1 items-start gap-4 lg:mt-7 xl:grid-cols-[minmax(0,1fr)_21.5rem] xl:grid-rows-[auto_1fr] xl:gap-5">
         <div>
           <div aria-live="polite">
+            <Notices operation={operation} />
             <Outcome operation={operation} />
           </div>
           <Review operation={operation} />
         </div>
         <div className="grid grid-cols-1 gap-4 xl:row-span-2 xl:gap-5">
           <Decision operation={operation} onAnswer={showAnswer} />
+          <Afterwards operation={operation} />
           <Activity operation={operation} />
         </div>
-        <ExactRequest operation={operation} />
+        <div className="grid grid-cols-1 gap-4 xl:gap-5">
+          {operation.impact && <Evidence impact={operation.impact} />}
+          <ExactRequest operation={operation} />
+        </div>
       </div>
     </article>
   );

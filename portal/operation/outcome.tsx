@@ -1,10 +1,11 @@
 import { LoaderCircle } from "lucide-react";
-import type { ChangeResult, OperationState, OperationView } from "../../functions/contract/operation";
+import type { ChangeResult, OperationState, OperationView, Tags } from "../../functions/contract/operation";
 import { Code, Facts } from "../ui/facts";
 import { Text } from "../ui/text";
+import { Changes } from "./changes";
 import type { OperationProps } from "./props";
-import { isPerson, states } from "./statuses";
-import { TagChanges } from "./tag-changes";
+import { isPerson, statusOf } from "./statuses";
+import { TimeLeft } from "./time-left";
 
 const headlines: Record<Exclude<OperationState, "pending_approval">, string> = {
   approved: "Cleared to run",
@@ -20,21 +21,21 @@ const headlines: Record<Exclude<OperationState, "pending_approval">, string> = {
 
 /** How the operation is going, or how it ended. */
 export function Outcome({ operation }: OperationProps) {
-  const { state, endedAt } = operation;
+  const { state, endedAt, waitingForRerun } = operation;
   if (state === "pending_approval") return null;
-  const { Icon, tone } = states[state];
+  const { Icon, tone } = statusOf(operation);
   return (
     <section
       aria-label="Outcome"
       className={`${tone} mb-4 grid grid-cols-1 gap-2 rounded-xl border border-tone-line bg-tone-soft p-4 sm:p-5 xl:mb-5`}
     >
       <h2 className="flex gap-2.5 text-lg/6 font-semibold tracking-tight text-tone">
-        {endedAt ? (
+        {endedAt || waitingForRerun ? (
           <Icon className="mt-0.5 size-5" />
         ) : (
           <LoaderCircle className="mt-0.5 size-5 motion-safe:animate-spin" />
         )}
-        {headlines[state]}
+        {waitingForRerun ? "Approved, and waiting for the re-run" : headlines[state]}
       </h2>
       <Details operation={operation} />
     </section>
@@ -42,10 +43,21 @@ export function Outcome({ operation }: OperationProps) {
 }
 
 function Details({ operation }: OperationProps) {
-  const { state, endedAt, error, result, requests, timeline } = operation;
+  const { state, endedAt, error, result, timeline } = operation;
+  if (operation.waitingForRerun && operation.expiresAt) {
+    return (
+      <>
+        <p>
+          Nothing has been sent yet. It runs, once, when the agent repeats the same command. Otherwise the approval
+          lapses.
+        </p>
+        <TimeLeft until={operation.expiresAt} />
+      </>
+    );
+  }
   if (!endedAt) return <p>This page follows it to the end. Closing the page does not stop it.</p>;
   if (state === "succeeded") {
-    return requests.length > 0 ? <Change result={result as ChangeResult} /> : <ReadAnswer answer={result} />;
+    return operation.effect !== "read" ? <Change result={result as ChangeResult} /> : <ReadAnswer answer={result} />;
   }
   const ending = timeline.findLast(({ event }) => event === state);
   if (ending?.by) {
@@ -85,19 +97,23 @@ function Problem({ error }: { error: NonNullable<OperationView["error"]> }) {
   );
 }
 
-function Change({ result }: { result: ChangeResult }) {
-  const { evidence, before = {}, after = {}, observedState, clientRequestId, correlationId } = result;
+function differences(before: Tags, after: Tags) {
   // Azure compares tag names without regard to case.
-  const earlier = new Map(Object.entries(before).map(([name, value]) => [name.toLowerCase(), value]));
-  const changes = Object.entries(after)
-    .map(([name, value]) => ({ name, before: earlier.get(name.toLowerCase()) ?? null, after: value }))
+  const valueIn = (tags: Tags, name: string) =>
+    Object.entries(tags).find(([other]) => other.toLowerCase() === name.toLowerCase())?.[1] ?? null;
+  return [...Object.keys(after), ...Object.keys(before).filter((name) => valueIn(after, name) === null)]
+    .map((name) => ({ name, before: valueIn(before, name), after: valueIn(after, name) }))
     .filter((change) => change.before !== change.after);
+}
+
+function Change({ result }: { result: ChangeResult }) {
+  const { evidence, before, after, observedState, clientRequestId, correlationId } = result;
   return (
     <div className="grid grid-cols-1 gap-3">
       <p>
         <Text>{evidence}</Text>
       </p>
-      <TagChanges changes={changes} />
+      {before && after && <Changes changes={differences(before, after)} />}
       <Facts
         facts={{
           "State afterwards": observedState === null ? "Could not be read" : observedState,

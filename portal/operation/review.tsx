@@ -1,12 +1,14 @@
-import { Bot, UserRound } from "lucide-react";
-import type { Approval } from "../../functions/contract/operation";
+import { Bot, ShieldCheck, UserRound } from "lucide-react";
+import type { Party } from "../../functions/contract/operation";
 import { Badge } from "../ui/badge";
 import { Part } from "../ui/part";
 import { Text } from "../ui/text";
+import { Changes } from "./changes";
+import { isRaw, RequestText } from "./exact-request";
+import { Glance } from "./impact/glance";
 import type { OperationProps } from "./props";
 import { Resources } from "./resources";
 import { destructive, isPerson } from "./statuses";
-import { TagChanges } from "./tag-changes";
 
 const byAgent = { Icon: Bot, title: "Agent's reason", whose: "Its", noun: "agent", barred: "the agent's owner" };
 const byPerson = {
@@ -16,44 +18,67 @@ const byPerson = {
   noun: "requester",
   barred: "the requester",
 };
+const requesterOf = (agent: Party) => (isPerson(agent) ? byPerson : byAgent);
 
-/** What a person needs to know before deciding. Countersign's words and the agent's are kept apart. */
+/** What a person needs to know before deciding. Countersign's words and the agent's are on separate cards. */
 export function Review({ operation }: OperationProps) {
-  const { agent, effect, requests, reason, approval, endedAt } = operation;
+  const { effect, requests, impact, endedAt } = operation;
   if (requests.length === 0) return null;
-  const requester = isPerson(agent) ? byPerson : byAgent;
   return (
-    <div className="card divide-y">
-      <Part
-        title={endedAt ? "What was asked for" : "What will happen"}
-        note={effect === "destructive" && <Badge {...destructive} />}
-      >
-        {requests.map(({ url, preview }) => (
-          <div key={url} className="grid gap-3 not-last:mb-4">
-            <p className={endedAt ? "" : "text-base/snug font-medium text-pretty sm:text-lg/snug"}>
-              <Text>{preview.consequence}</Text>
-            </p>
-            <TagChanges changes={preview.changes} />
-          </div>
+    <div className="grid grid-cols-1 gap-4 xl:gap-5">
+      <div className="card divide-y overflow-hidden">
+        <p className="flex items-center gap-1.5 bg-accent/6 px-4 py-2 text-xs font-semibold text-accent sm:px-5">
+          <ShieldCheck className="size-4" />
+          Worked out by Countersign
+        </p>
+        <Part
+          title={endedAt ? "What was asked for" : "What will happen"}
+          note={effect === "destructive" && <Badge {...destructive} />}
+        >
+          {requests.map((request) => (
+            <div key={request.url} className="grid grid-cols-1 gap-3 not-last:mb-4">
+              <p className={endedAt ? "" : "text-base/snug font-medium text-pretty sm:text-lg/snug"}>
+                <Text>{request.preview.consequence}</Text>
+              </p>
+              <Changes changes={request.preview.changes} of={isRaw(request) ? "Field" : "Tag"} />
+            </div>
+          ))}
+        </Part>
+        {impact && <Glance impact={impact} />}
+      </div>
+      <Reason operation={operation} />
+      <div className="card divide-y">
+        {requests.filter(isRaw).map((request) => (
+          <Part key={request.url} title="The request itself" note="As the agent wrote it, with secrets masked">
+            <RequestText request={request} />
+          </Part>
         ))}
-      </Part>
-      <Part title={requester.title} note={reason && `${requester.whose} own words, not verified`}>
-        {reason ? (
-          <blockquote className="flex gap-2.5 overflow-hidden rounded-lg border border-dashed border-edge/60 bg-paper px-3 py-2.5">
-            <requester.Icon className="mt-0.5 size-4.5 text-muted" />
-            <Text>{reason}</Text>
-          </blockquote>
-        ) : (
-          <p className="text-muted">The {requester.noun} gave no reason.</p>
-        )}
-      </Part>
-      <Resources operation={operation} />
-      <Policy approval={approval} barred={requester.barred} />
+        <Resources operation={operation} />
+        <Policy operation={operation} />
+      </div>
     </div>
   );
 }
 
-function Policy({ approval, barred }: { approval?: Approval; barred: string }) {
+export function Reason({ operation: { agent, reason } }: OperationProps) {
+  const { Icon, title, whose, noun } = requesterOf(agent);
+  return (
+    <div className="rounded-xl border border-dashed border-edge/70">
+      <Part title={title} note={reason && `${whose} own words, not verified`}>
+        {reason ? (
+          <blockquote className="flex gap-2.5 overflow-hidden">
+            <Icon className="mt-0.5 size-4.5 text-muted" />
+            <Text>{reason}</Text>
+          </blockquote>
+        ) : (
+          <p className="text-muted">The {noun} gave no reason.</p>
+        )}
+      </Part>
+    </div>
+  );
+}
+
+export function Policy({ operation: { agent, approval } }: OperationProps) {
   if (!approval) {
     return (
       <Part title="Policy">
@@ -61,7 +86,7 @@ function Policy({ approval, barred }: { approval?: Approval; barred: string }) {
       </Part>
     );
   }
-  const { why, required, ownerMayApprove, rules } = approval;
+  const { why, required, roles = [], ownerMayApprove, rules } = approval;
   return (
     <Part title="Policy">
       <p className="text-sm">
@@ -69,7 +94,8 @@ function Policy({ approval, barred }: { approval?: Approval; barred: string }) {
       </p>
       <p className="mt-1 text-sm text-muted">
         {required === 1 ? "One person must approve" : `${required} different people must approve`}
-        {ownerMayApprove ? "." : `, not counting ${barred}.`}{" "}
+        {ownerMayApprove ? "." : `, not counting ${requesterOf(agent).barred}.`}{" "}
+        {roles.map((one) => `${one.required} must hold the ${one.role} role. `)}
         {rules.length > 0 && (
           <span className="inline-block">
             {rules.length === 1 ? "Rule: " : "Rules: "}

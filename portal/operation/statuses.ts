@@ -8,11 +8,14 @@ import {
   Hourglass,
   Play,
   Signature,
+  Siren,
+  Snowflake,
+  SquareTerminal,
   TimerOff,
   Undo2,
   Zap,
 } from "lucide-react";
-import type { OperationState, Party, Tags } from "../../functions/contract/operation";
+import type { OperationState, OperationSummary, Party } from "../../functions/contract/operation";
 import type { Status } from "../ui/badge";
 
 export const states: Record<OperationState, Status> = {
@@ -30,13 +33,12 @@ export const states: Record<OperationState, Status> = {
 
 export const destructive: Status = { label: "Destructive", Icon: Zap, tone: "tone-neutral" };
 export const production: Status = { label: "Production", Icon: Flame, tone: "tone-bad" };
+export const brokenGlass: Status = { label: "Break-glass", Icon: Siren, tone: "tone-bad" };
+export const frozenNow: Status = { label: "Frozen", Icon: Snowflake, tone: "tone-accent" };
+const awaitingRerun: Status = { label: "Waiting for the re-run", Icon: SquareTerminal, tone: "tone-accent" };
+
+export const statusOf = ({ state, waitingForRerun }: OperationSummary) =>
+  waitingForRerun ? awaitingRerun : states[state];
 
 /** A person who asks for a change stands in the agent's place, as its owner. */
 export const isPerson = (agent: Party) => agent.id.startsWith("person:");
-
-/** Judged by tags alone, its own or its parent's: a name that sounds like production is a guess. */
-export function isProduction({ tags, parentTags = {} }: { tags: Tags; parentTags?: Tags }): boolean {
-  return [tags, parentTags]
-    .flatMap(Object.entries<string>)
-    .some(([name, value]) => /^env(ironment)?$/i.test(name) && /^prod(uction)?$/i.test(value.trim()));
-}

@@ -1,9 +1,12 @@
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { child } from "../e2e/estate";
+import { child, vm } from "../e2e/estate";
 import { describeInBrowser } from "../support/browser";
 import { useGateway } from "./support/gateway";
 import { serve } from "./support/serve";
 import { alert, button, expectText, expectUsable, openAs, phone, region, useBrowser } from "./support/visitor";
+
+const markup = `<img src=x onerror="document.title='run'"><b>bold</b>`;
 
 describeInBrowser("the approval page", () => {
   const gateway = useGateway();
@@ -17,6 +20,10 @@ describeInBrowser("the approval page", () => {
     await expectText(page.getByRole("article"), "Operator agent, acting for Demo admin");
     await expectText(region(page, "Agent's reason"), /not verified\s+It stopped answering./);
     await expectText(region(page, "Exact request"), operation.requestHash);
+    await expectText(
+      region(page, "Impact"),
+      /Cannot be undone[\s\S]+Health: Available\s+Last hour: CPU \d+%[\s\S]+No lock/,
+    );
     await expectUsable(page);
     expect(await gateway.restartsOf("vm-story")).toBe(0);
 
@@ -54,7 +61,7 @@ describeInBrowser("the approval page", () => {
     expect(await gateway.restartsOf("vm-rejected")).toBe(0);
   });
 
-  test("production takes two different people, and the first sees the second's approval arrive", async () => {
+  test("production takes two different people, not one twice, and the first sees the second's approval arrive", async () => {
     const operation = await gateway.askToRestart("vm-prod", { tags: { env: "prod" } });
     const [first, second] = [await newVisitor(phone), await newVisitor(phone)];
     await openAs(first, "Approver 1", operation.approvalUrl);
@@ -67,6 +74,11 @@ describeInBrowser("the approval page", () => {
     await expectText(region(first, "Your decision"), "You have already approved");
     expect(await button(first, /^Approve/).isDisabled()).toBe(true);
     expect(await button(first, "Reject").isEnabled()).toBe(true);
+    const again = await first.request.post(gateway.portal(`/api/operations/${operation.id}/decisions`), {
+      headers: { origin: gateway.portal("") },
+      data: { decision: "approve", requestHash: operation.requestHash },
+    });
+    expect(await again.json()).toMatchObject({ status: 409, code: "ALREADY_DECIDED" });
     expect(await gateway.restartsOf("vm-prod")).toBe(0);
 
     await openAs(second, "Approver 2", operation.approvalUrl);
@@ -154,13 +166,91 @@ describeInBrowser("the approval page", () => {
     await expectUsable(page);
   });
 
-  test("a tag change shows values before and after, overwritten ones first", async () => {
-    const resourceId = await gateway.putVm("vm-tagged", { env: "dev", owner: "web" });
-    const { id } = await gateway.ask("azure_tag_resource", { resourceId, tags: { tier: "gold", owner: "shop" } });
+  test("a request whose key was revoked while it waited is not run", async () => {
+    const { id: keyId, key } = await gateway.asAdmin("POST", "/v1/agents/operator/keys", {});
+    const response = await fetch(`${gateway.stack().apiUrl}/v1/tools/azure_restart_resource`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${key}` },
+      body: JSON.stringify({ resourceId: await gateway.putVm("vm-revoked"), idempotencyKey: "revoked" }),
+    });
+    const page = await newVisitor();
+    await openAs(page, "Approver 1", ((await response.json()) as { approvalUrl: string }).approvalUrl);
+    await gateway.asAdmin("DELETE", `/v1/agents/operator/keys/${keyId}`);
+    await button(page, /^Approve/).click();
+    await expectText(region(page, "Outcome"), /it was not run[\s\S]+revoked/);
+    expect(await gateway.restartsOf("vm-revoked")).toBe(0);
+  });
+
+  test("in a freeze, one approver breaks the glass after signing in again, and it is marked", async () => {
+    const freezes = [{ from: "2020-01-01T00:00Z", to: "2099-01-01T00:00Z", reason: markup }];
+    const rule = { id: "sale", match: { tags: { env: "sale" } }, approvals: 2, freezes, breakGlass: true };
+    await gateway.configure((current) => ({ ...current, approvalRules: [...current.approvalRules, rule] }));
+    const { approvalUrl } = await gateway.askToRestart("vm-frozen", { tags: { env: "sale" } });
     const page = await newVisitor(phone);
-    await openAs(page, "Auditor", gateway.portal(`/operations/${id}`));
-    await expectText(region(page, "Outcome"), /Done[\s\S]+owner\s+web\s+shop\s+tier\s+Not set\s+gold/);
+    await openAs(page, "Approver 1", gateway.portal());
+    // The gateway's own check of a sign-in's age is tested with an old token. Here the page is only told of one.
+    await page.route("**/api/operations/*", async (route) => {
+      const view = await (await route.fetch()).json();
+      await route.fulfill({ json: { ...view, viewer: { ...view.viewer, needsFreshSignIn: true } } });
+    });
+    await page.getByRole("link", { name: /vm-frozen Frozen/ }).tap();
+    await expectText(page.getByRole("article"), /Changes are frozen until[^<]+<img/);
+    expect(await button(page, /^Approve/).isDisabled()).toBe(true);
+    await page.getByText("An emergency?").tap();
+    await page.getByRole("link", { name: "Sign in again to continue" }).tap();
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+    await button(page, "Approver 1").tap();
+
+    await page.locator("#decision [aria-busy=false]").waitFor();
+    expect(await button(page, "Break the glass and approve").isDisabled()).toBe(true);
+    await page.getByLabel("Why it cannot wait").fill(`Checkout is down ${markup}`);
     await expectUsable(page);
+    await button(page, "Break the glass and approve").tap();
+    await expectText(region(page, "Outcome"), "Done");
+    await page.goto(approvalUrl);
+    await expectText(page.getByRole("article"), `Approver 1 broke the glass: “Checkout is down ${markup}”`);
+    await expectText(region(page, "Reviewers"), /Approver 1\s+Break-glass/);
+    expect([await page.locator("main img, main b").count(), await gateway.restartsOf("vm-frozen")]).toEqual([0, 1]);
+  });
+
+  test("a deletion from the command line says what goes with it, and then waits for the re-run", async () => {
+    const group = `/subscriptions/${gateway.stack().simulator.subscriptionIds[0]}/resourceGroups/rg-old`;
+    await gateway.putRows(vm({ group, name: "vm-old" }), vm({ group, name: "<b>bold", tags: { env: "production" } }));
+    const refusal = await fetch(`${gateway.stack().apiUrl}/arm${group}?api-version=2025-04-01`, {
+      method: "DELETE",
+      headers: { authorization: `Bearer ${gateway.stack().agents.operator}` },
+    });
+    const page = await newVisitor(phone);
+    await openAs(page, "Approver 1", gateway.portal(`/operations/${/op_\w+/.exec(await refusal.text())?.[0]}`));
+    await expectText(
+      region(page, "Impact"),
+      /2 resources inside it are deleted, 1 tagged production\s+<b>bold, vm-old/,
+    );
+    await expectText(region(page, "The request itself"), /DELETE \/subscriptions\S+rg-old/);
+    await region(page, "Related resources").locator("summary").tap();
+    expect(await page.locator("main b").count()).toBe(0);
+    await expectUsable(page);
+    await button(page, /^Approve: Delete/).tap();
+    await expectText(region(page, "Outcome"), /waiting for the re-run[\s\S]+14 min left/);
+    await page.goto(gateway.portal());
+    await expectText(region(page, "In progress"), /rg-old[\s\S]+Waiting for the re-run\s+14 min left/);
+  });
+
+  test("a tag change shows values before and after, overwritten ones first, and can be undone", async () => {
+    const resourceId = await gateway.putVm("vm-tagged", { env: "dev", owner: "web" });
+    const { id } = await gateway.ask("azure_tag_resource", { resourceId, tags: { tier: markup, owner: "shop" } });
+    const page = await newVisitor(phone);
+    await openAs(page, "Approver 1", gateway.portal(`/operations/${id}`));
+    await expectText(region(page, "Outcome"), /Done[\s\S]+owner\s+web\s+shop\s+tier\s+Not set\s+<img/);
+    await expectUsable(page);
+    const [receipt] = await Promise.all([page.waitForEvent("download"), page.getByText("signed receipt").tap()]);
+    expect(await text(await receipt.createReadStream())).toContain(id);
+
+    await button(page, "Request an undo").tap();
+    await expectText(region(page, "What will happen"), /tier\s+<img.+\s+Removed\s+owner\s+shop\s+web/);
+    await button(page, "Approve the undo on vm-tagged").tap();
+    await expectText(region(page, "Outcome"), /Done[\s\S]+Removed\s+owner\s+shop\s+web/);
+    expect(await page.locator("main img, main b").count()).toBe(0);
   });
 
   test("a read that ran as an operation shows its answer and asks for no decision", async () => {
@@ -174,13 +264,16 @@ describeInBrowser("the approval page", () => {
   });
 
   test("markup, direction controls and long words from an agent or Azure stay plain text", async () => {
-    const markup = `<img src=x onerror="document.title='run'"><b>bold</b>`;
     const reason = `${markup} \u202esafe ${"w".repeat(200)}`;
+    const health = { properties: { availabilityState: markup, summary: markup } };
+    await gateway.addFault({ urlIncludes: "ResourceHealth", status: 200, body: JSON.stringify(health) });
+    await gateway.addFault({ urlIncludes: "/locks", status: 403, body: JSON.stringify({ message: markup }) });
     const { id, approvalUrl } = await gateway.askToRestart("vm-markup", { reason, tags: { env: markup } });
     const page = await newVisitor(phone);
     await openAs(page, "Approver 1", approvalUrl);
     await expectText(region(page, "Agent's reason"), `${markup} ‹U+202E›safe`);
-    await expectText(region(page, "Affected resource"), markup);
+    for (const name of ["Affected resource", "Impact", "Could not be read", "Health and load"])
+      await expectText(region(page, name), markup);
 
     for (const url of [approvalUrl, gateway.portal(), gateway.portal(`/audit?operation=${id}`)]) {
       await page.goto(url);

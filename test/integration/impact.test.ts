@@ -115,7 +115,7 @@ describe("the preview", () => {
     await gateway.add(slotOf(app, "green"));
     expect(await gateway.approveAndFinish(operation)).toMatchObject({
       state: "stale",
-      error: { code: "TARGET_CHANGED", detail: expect.stringContaining("from 1 to 2; new: green") },
+      error: { code: "TARGET_CHANGED", detail: expect.stringContaining("from 1 to 2, new: green") },
     });
     expect(await gateway.mutationsOf(app)).toEqual([]);
   });
@@ -139,6 +139,84 @@ describe("the preview", () => {
     expect((await impactOf(await askToRestart(target))).health.state).toBe("Degraded");
     for (const operation of [first, second])
       expect((await gateway.approveAndFinish(operation)).state).toBe("succeeded");
+  });
+});
+
+describe("a raw request", () => {
+  const request = (method, id, version, body?: object, key = gateway.agents.operator) =>
+    gateway.tool(key, "azure_request", {
+      method,
+      url: `${id}?api-version=${version}`,
+      body,
+      idempotencyKey: randomUUID(),
+    });
+  const deleteGroup = (group) => request("DELETE", group, "2025-04-01");
+
+  test("to delete a group is refused for a lock on anything in it", async () => {
+    const group = newGroup();
+    const inside = vm({ group });
+    await gateway.add(inside, lock(inside.id, "CanNotDelete"));
+    expect(await deleteGroup(group)).toMatchObject(problem(409, "AZURE_LOCKED", inside.id));
+  });
+
+  test("to delete a group shows a bounded list, production first, and goes stale when the group gains a member", async () => {
+    const group = newGroup();
+    const machines = Array.from({ length: 60 }, () => vm({ group }));
+    await gateway.add(...machines, site({ group, tags: { Environment: "Production" } }));
+    const operation = ok(await deleteGroup(group), 202);
+    const [contents] = (await impactOf(operation)).related;
+    expect(contents).toMatchObject({ fate: "deleted", count: 61, production: 1, types: [{ count: 60 }, { count: 1 }] });
+    expect([contents.items.length, contents.items[0].type]).toEqual([50, "Microsoft.Web/sites"]);
+    await gateway.add(vm({ group }));
+    expect((await gateway.approveAndFinish(operation)).error.detail).toContain("contains changed (from 61 to 62)");
+  });
+
+  test("to delete a machine tells what goes with it, what stays and what refers to it", async () => {
+    const [osDisk, dataDisk] = [diskId("os"), diskId("data")];
+    const target = withDisks(vm(), dataDisk);
+    target.properties.storageProfile.osDisk = { deleteOption: "Delete", managedDisk: { id: osDisk } };
+    const refersTo = (id) =>
+      resource("Microsoft.Network/networkInterfaces", uniqueName("nic"), { properties: { virtualMachine: { id } } });
+    const [extension, nic] = [child(target, "extensions", "monitor", {}), refersTo(target.id.toUpperCase())];
+    await gateway.add(target, extension, nic, refersTo(`${target.id}0`));
+    const operation = ok(await request("DELETE", target.id, "2024-03-01"), 202);
+    expect((await impactOf(operation)).related).toMatchObject([
+      { relation: "parts", fate: "deleted", items: [{ id: extension.id }] },
+      { relation: "attached", fate: "deleted", items: [{ id: osDisk }] },
+      { relation: "attached", fate: "kept", items: [{ id: dataDisk }] },
+      { relation: "dependents", fate: "affected", items: [{ id: nic.id }] },
+    ]);
+    expect((await gateway.approveAndFinish(operation)).state).toBe("succeeded");
+  });
+
+  test("goes stale, naming the field, when what its diff was made from changes", async () => {
+    const sized = (vmSize) => ({ hardwareProfile: { vmSize } });
+    const { key } = await gateway.addAgent({ writes: "ask", wire: true });
+    const target = vm();
+    const resize = (size) => gateway.add({ ...target, properties: { ...target.properties, ...sized(size) } });
+    await resize("Standard_D2s_v5");
+    const operation = ok(
+      await request("PATCH", target.id, "2024-03-01", { properties: sized("Standard_D4s_v5") }, key),
+      202,
+    );
+    await resize("Standard_D8s_v5");
+    expect(await gateway.approveAndFinish(operation)).toMatchObject({
+      state: "stale",
+      error: { detail: expect.stringContaining("hardwareProfile.vmSize") },
+    });
+  });
+
+  test("to create something is checked where it will be, and an unusual action is not refused on a guess", async () => {
+    const { key } = await agentAllowed(["*/read", "Microsoft.Web/sites/write"], groupOf(), {
+      writes: "ask",
+      wire: true,
+    });
+    const refused = await request("PUT", diskId("new"), "2024-03-02", { location: "westeurope" }, key);
+    expect(refused).toMatchObject(problem(403, "AZURE_FORBIDDEN", "Microsoft.Compute/disks/write"));
+    const asked = ok(await request("POST", `${appVm.id}/reapply`, "2024-03-01", undefined, key), 202);
+    expect((await impactOf(asked)).unread).toContainEqual(
+      expect.objectContaining({ what: "The connection's permission" }),
+    );
   });
 });
 

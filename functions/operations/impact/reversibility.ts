@@ -20,8 +20,6 @@ export function reversibilityOf(step: Step & TagChange, deed: Deed | undefined):
   if (/^restart$/i.test(deed?.verb ?? "")) return no("It comes back by itself, but what was interrupted is lost.");
   if (/^(stop|powerOff|deallocate|pause)$/i.test(deed?.verb ?? "")) return byHand("It can be started again.");
   if (/^(start|resume)$/i.test(deed?.verb ?? "")) return byHand("It can be stopped again.");
-  if (deed?.kind === "write" && step.preview.changes.length > 0) {
-    return byHand("Another request can put the earlier values back, where Azure allows that.");
-  }
+  if (step.facts.verdict?.reversible) return byHand("Countersign does not undo raw requests itself.");
   return no("Countersign knows of no way to take it back.");
 }

@@ -1,7 +1,5 @@
 import type { Azure } from "../../azure/client";
 import type { Related } from "../../contract/impact";
-import { Problem } from "../../contract/problem";
-import { askAgain } from "../../governance/operation/still-true";
 import { foldCase } from "../../governance/resource-id";
 import { coveredBy } from "../../governance/scopes";
 import type { Work } from "../execution/work";
@@ -10,25 +8,24 @@ import { readRelated, relationNames } from "./related";
 
 const maxNamed = 5;
 
-/** Throws if what goes down or away with the target is no longer what the approver was shown. */
-export async function checkImpactUnchanged({ services, operation, step }: Work, azure: Azure): Promise<void> {
+/** How what goes down or away with the target differs from what the approver was shown. */
+export async function impactChanges({ services, operation, step }: Work, azure: Azure): Promise<string[]> {
   const shown = step.impact?.related ?? [];
   const deed = shown.length > 0 && deedOf(step.request);
-  if (!deed) return;
+  if (!deed) return [];
   const relations = [...new Set(shown.map(({ relation }) => relation))];
   const present = (await Promise.all(relations.map((relation) => readRelated(azure, deed, relation)))).flat();
   const changed = shown.flatMap((before) => {
     const now = present.find(({ relation, fate }) => relation === before.relation && fate === before.fate);
     return now && now.digest !== before.digest ? [{ before, now }] : [];
   });
-  if (changed.length === 0) return;
+  if (changed.length === 0) return [];
 
   // The agent reads this too. A person who asks is not among the agents, and may see everything.
   const { agents } = await services.configuration.recent();
   const scopes =
     "personId" in operation.credential ? ["/"] : agents.find(({ id }) => id === operation.agent.id)?.scopes;
-  const changes = changed.map(({ before, now }) => describe(before, now, coveredBy(scopes ?? [])));
-  throw new Problem("TARGET_CHANGED", `The target changed after the request. ${changes.join(" ")}`, askAgain);
+  return changed.map(({ before, now }) => describe(before, now, coveredBy(scopes ?? [])));
 }
 
 function describe(before: Related, now: Related, mayName: (id: string) => boolean): string {
@@ -47,5 +44,5 @@ function describe(before: Related, now: Related, mayName: (id: string) => boolea
     gone.length > 0 && `gone: ${gone.join(", ")}`,
   ].filter(Boolean);
   const which = !isInside && before.fate === "deleted" ? " and deleted with it" : "";
-  return `${relationNames[before.relation]}${which} changed${details.length > 0 ? ` (${details.join("; ")})` : ""}.`;
+  return `${relationNames[before.relation].toLowerCase()}${which} changed${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
 }

@@ -1,0 +1,52 @@
+import { Download, Undo2 } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useState, useTransition } from "react";
+import type { OperationView } from "../../functions/contract/operation";
+import { send, useAction } from "../api/browser";
+import { FailedAction } from "../ui/failure";
+import { useIsHydrated } from "../ui/hydration";
+import { Part } from "../ui/part";
+import { Spinner } from "../ui/spinner";
+import type { OperationProps } from "./props";
+
+/** What can still be done with a change that has ended. */
+export function Afterwards({ operation: { id, endedAt, effect, mayUndo } }: OperationProps) {
+  if (!endedAt || effect === "read") return null;
+  return (
+    <div className="card">
+      <Part title="Afterwards">
+        <div className="grid grid-cols-1 gap-2.5">
+          {mayUndo && <Undo id={id} />}
+          <a href={`/api/operations/${id}/receipt`} download className="button">
+            <Download className="size-4" />
+            Download the signed receipt
+          </a>
+        </div>
+      </Part>
+    </div>
+  );
+}
+
+function Undo({ id }: { id: string }) {
+  const router = useRouter();
+  // One key for the page, so that pressing again after no answer cannot open a second request.
+  const [idempotencyKey] = useState(() => crypto.randomUUID());
+  const [isLeaving, leave] = useTransition();
+  const { run, isRunning, failure } = useAction(
+    () => send<OperationView>("POST", `/api/operations/${id}/undo`, { idempotencyKey }),
+    (undo) => leave(() => router.push(`/operations/${undo.id}`)),
+  );
+  const isBusy = isRunning || isLeaving;
+  return (
+    <>
+      <button type="button" disabled={!useIsHydrated() || isBusy} onClick={run} className="button">
+        {isBusy ? <Spinner /> : <Undo2 className="size-4" />}
+        Request an undo
+      </button>
+      <FailedAction failure={failure} />
+      <p className="mb-1 text-xs text-pretty text-muted">
+        This opens a request to put the earlier tags back. Nothing changes until it is approved.
+      </p>
+    </>
+  );
+}
