@@ -6,7 +6,6 @@ const relativeSchema = z.object({
   type: z.string(),
   production: z.boolean().optional().describe("Its tags say so"),
 });
-export type Relative = z.infer<typeof relativeSchema>;
 
 const relatedSchema = z.object({
   relation: z.enum(["contents", "parts", "attached", "dependents"]),
@@ -39,6 +38,7 @@ export type Happening = z.infer<typeof happeningSchema>;
 
 export const impactSchema = z.object({
   readAt: z.string(),
+  state: z.string().optional().describe("Of a raw request's target. Any other request has it in `target`"),
   passed: z.array(z.enum(["permission", "locks"])).describe("The checks that it passed. Any other is in `unread`"),
   undo: z.object({ possible: z.enum(["yes", "by_hand", "no"]), detail: z.string() }),
   related: z.array(relatedSchema).describe("Each relation that was read, even if it is empty"),

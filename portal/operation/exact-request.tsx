@@ -10,8 +10,10 @@ export const isRaw = ({ action }: { action: string }) => action === "request";
 /** A longer body would push the decision off a phone's screen. */
 const longestUnfolded = 1200;
 
-export function RequestText({ request: { method, url, body = "" } }: { request: OperationView["requests"][number] }) {
-  const line = `${method} ${url}`;
+export function RequestText({ request }: { request: OperationView["requests"][number] }) {
+  const { service, method, url, headers = {}, body = "" } = request;
+  const head = Object.entries(headers).map(([name, value]) => `\n${name}: ${value}`);
+  const line = `${method} ${url}${service === "graph" ? " (Microsoft Graph)" : ""}${head.join("")}`;
   if (body.length <= longestUnfolded) return <Code>{`${line}\n\n${body}`.trimEnd()}</Code>;
   return (
     <div className="grid grid-cols-1 gap-1">

@@ -1,5 +1,6 @@
 import { LoaderCircle } from "lucide-react";
 import type { ChangeResult, OperationState, OperationView, Tags } from "../../functions/contract/operation";
+import { Disclosure } from "../ui/disclosure";
 import { Code, Facts } from "../ui/facts";
 import { Text } from "../ui/text";
 import { Changes } from "./changes";
@@ -107,13 +108,18 @@ function differences(before: Tags, after: Tags) {
 }
 
 function Change({ result }: { result: ChangeResult }) {
-  const { evidence, before, after, observedState, clientRequestId, correlationId } = result;
+  const { evidence, before, after, answer, observedState, clientRequestId, correlationId } = result;
   return (
     <div className="grid grid-cols-1 gap-3">
       <p>
         <Text>{evidence}</Text>
       </p>
       {before && after && <Changes changes={differences(before, after)} />}
+      {answer !== undefined && (
+        <Disclosure label="Azure's answer">
+          <Code>{JSON.stringify(answer, null, 2)}</Code>
+        </Disclosure>
+      )}
       <Facts
         facts={{
           "State afterwards": observedState === null ? "Could not be read" : observedState,

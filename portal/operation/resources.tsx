@@ -3,7 +3,7 @@ import { Part } from "../ui/part";
 import { Text } from "../ui/text";
 import type { OperationProps } from "./props";
 
-export function Resources({ operation: { requests } }: OperationProps) {
+export function Resources({ operation: { requests, impact } }: OperationProps) {
   return (
     <Part title={requests.length === 1 ? "Affected resource" : "Affected resources"} note="As it was when requested">
       <ul className="grid gap-5">
@@ -18,7 +18,7 @@ export function Resources({ operation: { requests } }: OperationProps) {
               </span>
             </p>
             <dl className="mt-2 flex flex-wrap gap-x-6 gap-y-2 sm:gap-x-10">
-              <Property name="State" value={target.state} />
+              <Property name="State" value={target.state ?? impact?.state} />
               <Property name="Resource group" value={target.resourceGroup} />
               <Property name="Region" value={target.location} />
             </dl>

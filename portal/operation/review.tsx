@@ -49,7 +49,7 @@ export function Review({ operation }: OperationProps) {
       <Reason operation={operation} />
       <div className="card divide-y">
         {requests.filter(isRaw).map((request) => (
-          <Part key={request.url} title="The request itself" note="As the agent wrote it, with secrets masked">
+          <Part key={request.url} title="The request itself" note="From the agent, with secrets masked">
             <RequestText request={request} />
           </Part>
         ))}

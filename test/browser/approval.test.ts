@@ -224,7 +224,7 @@ describeInBrowser("the approval page", () => {
     await openAs(page, "Approver 1", gateway.portal(`/operations/${/op_\w+/.exec(await refusal.text())?.[0]}`));
     await expectText(
       region(page, "Impact"),
-      /2 resources inside it are deleted, 1 tagged production\s+<b>bold, vm-old/,
+      /2 resources inside it would be deleted, 1 tagged production\s+<b>bold, vm-old/,
     );
     await expectText(region(page, "The request itself"), /DELETE \/subscriptions\S+rg-old/);
     await region(page, "Related resources").locator("summary").tap();

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { roleAssignment, roleDefinition } from "../../local/simulator/access/roles";
-import { appVm, child, groupOf, resource, subscriptionOf, uniqueName, vm } from "../e2e/estate";
+import { appVm, child, groupOf, power, resource, subscriptionOf, uniqueName, vm } from "../e2e/estate";
 import { ok, problem, useGateway } from "../e2e/gateway";
 import { launch } from "../unit/stack/start-process";
 import { denial } from "./compliance/support";
@@ -187,6 +187,16 @@ describe("a raw request", () => {
       { relation: "dependents", fate: "affected", items: [{ id: nic.id }] },
     ]);
     expect((await gateway.approveAndFinish(operation)).state).toBe("succeeded");
+  });
+
+  test("is refused for a target that is stopped or missing, and goes stale when a stopped one is started", async () => {
+    const target = await gateway.add(vm({ state: "deallocated" }));
+    const restart = (id) => request("POST", `${id}/restart`, "2024-03-01");
+    expect(await restart(target.id)).toMatchObject(problem(409, "TARGET_NOT_RUNNING", "deallocated"));
+    expect(await restart(vm().id)).toMatchObject(problem(404, "AZURE_NOT_FOUND"));
+    const operation = ok(await request("DELETE", target.id, "2024-03-01"), 202);
+    await gateway.add({ ...target, properties: { ...power("running"), vmId: target.properties.vmId } });
+    expect((await gateway.approveAndFinish(operation)).error.detail).toContain("from deallocated to running");
   });
 
   test("goes stale, naming the field, when what its diff was made from changes", async () => {

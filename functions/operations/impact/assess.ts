@@ -11,6 +11,7 @@ import { earlierCalls } from "./earlier";
 import { Findings } from "./findings";
 import { readRelated, relationNames, relationsOf } from "./related";
 import { reversibilityOf } from "./reversibility";
+import { stateFor } from "./state";
 import { readSurroundings } from "./surroundings";
 
 /** For a step that a person is about to be asked about: refuses it if it cannot work, or says what it would do. */
@@ -22,14 +23,17 @@ export async function assess(call: Call, { agent }: Grant, azure: Azure, step: S
   if (step.facts.tagsUnreadable) {
     findings.note("Tags", "Its own or its parent's could not be read, so every approval rule on tags applies.");
   }
-  const [checks, surroundings, earlier, ...related] = await Promise.all([
+  const [checks, raw, surroundings, earlier, ...related] = await Promise.all([
     checkCanWork(azure, step, agent.scopes),
+    deed && step.action === "request" ? findings.read("Its state", stateFor(azure, deed)) : undefined,
     target && readSurroundings(azure, target, findings),
     call.caller.kind === "agent" ? findings.read("The agent's earlier calls", earlierCalls(call, agent.id)) : undefined,
     ...(deed ? relationsOf(deed).map((one) => findings.read(relationNames[one], readRelated(azure, deed, one))) : []),
   ]);
+  if (raw?.refusal) throw raw.refusal;
   return {
     readAt,
+    state: raw?.state,
     passed: checks.passed,
     undo: reversibilityOf(step, deed),
     related: related.flatMap((groups) => groups ?? []),

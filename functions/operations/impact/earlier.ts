@@ -29,7 +29,8 @@ export async function earlierCalls({ services, id: callId }: Call, agentId: stri
     calls.set(key, {
       at,
       action,
-      outcome: code ? `${outcome}: ${code}` : outcome,
+      // Being allowed to ask is not being approved.
+      outcome: code ? `${outcome}: ${code}` : operationId && outcome === "allowed" ? "asked" : outcome,
       target: target && clip(target, 2048),
       operationId: wasStored ? operationId : undefined,
     });

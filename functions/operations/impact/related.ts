@@ -2,11 +2,10 @@
 import { z } from "zod";
 import type { Azure } from "../../azure/client";
 import { readAllRows } from "../../azure/paging";
-import { isContainer, readResource, readResourceAt } from "../../azure/resource";
+import { isContainer } from "../../azure/resource";
 import { ignoringCase, kql } from "../../azure/resource-graph/kql";
 import { readPage } from "../../azure/resource-graph/query";
 import { azureTagsSchema, resourceList } from "../../azure/resources";
-import { restartKinds } from "../../azure/restarts";
 import type { Related } from "../../contract/impact";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
@@ -17,8 +16,9 @@ import { coveredBy, overlaps } from "../../governance/scopes";
 import { attachmentsIn } from "./attachments";
 import { contentsOf } from "./contents";
 import type { Deed } from "./deed";
+import { justRead } from "./state";
 
-export type Relation = Related["relation"];
+type Relation = Related["relation"];
 type Row = { id: string; type: string; tags?: Tags | null };
 
 const maxItems = 50;
@@ -56,9 +56,8 @@ const readers: Record<Relation, (azure: Azure, deed: Deed) => Promise<[Related["
   },
 
   async attached(azure, { resource, kind }) {
-    const version = restartKinds.find(({ type }) => sameText(type, resource.type))?.apiVersion;
-    const { properties } = await (version ? readResourceAt(azure, resource, version) : readResource(azure, resource));
-    const attachments = attachmentsIn(resource, properties);
+    const { properties } = (await justRead(azure, resource)).resource;
+    const attachments = attachmentsIn(resource, { ...properties, instanceView: undefined });
     if (kind !== "delete") return [["kept", attachments]];
     return [
       ["deleted", attachments.filter(({ goesWithIt }) => goesWithIt)],

@@ -3,16 +3,26 @@ import type { Related } from "../../contract/impact";
 import { foldCase } from "../../governance/resource-id";
 import { coveredBy } from "../../governance/scopes";
 import type { Work } from "../execution/work";
-import { deedOf } from "./deed";
+import { type Deed, deedOf } from "./deed";
 import { readRelated, relationNames } from "./related";
+import { stateFor } from "./state";
 
 const maxNamed = 5;
 
-/** How what goes down or away with the target differs from what the approver was shown. */
-export async function impactChanges({ services, operation, step }: Work, azure: Azure): Promise<string[]> {
-  const shown = step.impact?.related ?? [];
-  const deed = shown.length > 0 && deedOf(step.request);
+/** How the target's state, and what goes down or away with it, differ from what the approver was shown. */
+export async function impactChanges(work: Work, azure: Azure): Promise<string[]> {
+  const { impact, request } = work.step;
+  const deed = impact && deedOf(request);
   if (!deed) return [];
+  const [now, related] = await Promise.all([
+    impact.state === undefined ? undefined : stateFor(azure, deed),
+    relatedChanges(work, azure, deed, impact.related),
+  ]);
+  const hasMoved = now && now.state !== impact.state;
+  return hasMoved ? [`its state went from ${impact.state} to ${now.state ?? "unknown"}`, ...related] : related;
+}
+
+async function relatedChanges({ services, operation }: Work, azure: Azure, deed: Deed, shown: Related[]) {
   const relations = [...new Set(shown.map(({ relation }) => relation))];
   const present = (await Promise.all(relations.map((relation) => readRelated(azure, deed, relation)))).flat();
   const changed = shown.flatMap((before) => {

@@ -13,7 +13,7 @@ import { clip, type Findings } from "./findings";
 
 const maxEvents = 5;
 /** What is left of the connection's read budget below this is kept for checking and following changes. */
-const reserveReads = 50;
+const reserveReads = 100;
 
 type Gauge = Omit<Load, "points"> & { metric: string };
 const percent = (metric: string, label: string): Gauge => ({ metric, label, unit: "percent", aggregation: "average" });

@@ -26,7 +26,8 @@ const fates = {
 const healthTones: Record<string, Tone> = { Available: "tone-good", Degraded: "tone-warn", Unavailable: "tone-bad" };
 
 function relatedPoint(related: Related): Point {
-  const production = related.production > 0 ? `, ${related.production} tagged production` : "";
+  const production =
+    related.production > 0 && related.fate !== "kept" ? `, ${related.production} tagged production` : "";
   return { ...fates[related.fate], title: relatedSentence(related) + production, detail: relatedSample(related) };
 }
 

@@ -5,18 +5,17 @@ const figure = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 export const counted = (count: number, noun: string) => `${figure.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const lastSegment = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
-/** For example "3 resources inside it are deleted". */
+/** For example "3 resources inside it would be deleted". */
 export function relatedSentence({ relation, fate, count, types }: Related): string {
-  const [is, s] = count === 1 ? ["is", "s"] : ["are", ""];
   const resources = counted(count, "resource");
-  if (relation === "dependents") return `${resources} refer${s} to it and may stop working`;
-  if (relation === "contents") return `${resources} inside it ${is} ${fate}`;
+  if (relation === "dependents") return `${resources} ${count === 1 ? "refers" : "refer"} to it and may stop working`;
+  if (relation === "contents") return `${resources} inside it would be ${fate}`;
   if (relation === "attached") {
     const attached = counted(count, "attached resource");
-    return fate === "deleted" ? `${attached} ${is} deleted with it` : `${attached} ${is} kept`;
+    return fate === "deleted" ? `${attached} would be deleted with it` : `${attached} would be kept`;
   }
   const parts = counted(count, types.every(({ type }) => /\/slots$/i.test(type)) ? "slot" : "child resource");
-  return fate === "deleted" ? `${parts} ${is} deleted with it` : `${parts} ${is} left alone`;
+  return fate === "deleted" ? `${parts} would be deleted with it` : `${parts} would be left alone`;
 }
 
 /** A few by name, and many by type. */

@@ -1,0 +1,56 @@
+// The target's state, for the types that have one, and whether a request can work in it.
+import type { Azure } from "../../azure/client";
+import { type Resource, readResource, readResourceAt } from "../../azure/resource";
+import { restartKindOf, restartKinds } from "../../azure/restarts";
+import { Problem } from "../../contract/problem";
+import { type ResourceId, sameText } from "../../governance/resource-id";
+import { orProblem } from "../execution/work";
+import type { Deed } from "./deed";
+
+interface Sighting {
+  resource: Resource;
+  state?: string;
+}
+
+const latest = new WeakMap<Azure, { id: string; sighting: Promise<Sighting> }>();
+
+const kindOf = (target: ResourceId) => restartKinds.find(({ type }) => sameText(type, target.type));
+
+export function readWithState(azure: Azure, target: ResourceId): Promise<Sighting> {
+  const kind = kindOf(target);
+  const reading = kind ? readResourceAt(azure, target, kind.apiVersion, kind.expand) : readResource(azure, target);
+  const sighting = reading.then((resource) => ({ resource, state: kind?.state.safeParse(resource.properties).data }));
+  latest.set(azure, { id: target.id, sighting });
+  return sighting;
+}
+
+/** Shares the read that this same call has just made of the target, if it has. */
+export function justRead(azure: Azure, target: ResourceId): Promise<Sighting> {
+  const known = latest.get(azure);
+  return known?.id === target.id ? known.sighting : readWithState(azure, target);
+}
+
+export function refusalToRestart(target: ResourceId, state: string | undefined): Problem | undefined {
+  const { noun, running } = restartKindOf(target);
+  if (running.some((runningState) => sameText(runningState, state ?? ""))) return undefined;
+  return new Problem(
+    "TARGET_NOT_RUNNING",
+    `The ${noun} ${target.name} cannot be restarted: ${state ? `its state is ${state}` : "Azure does not say that it is running"}.`,
+    "A restart does not start what is stopped. Ask its owner to start it, or wait if it is busy.",
+  );
+}
+
+/** For a raw request: its target's state, and the refusal that this calls for, if any. */
+export async function stateFor(azure: Azure, deed: Deed): Promise<{ state?: string; refusal?: Problem }> {
+  const { resource: target, verb } = deed;
+  // Many child types take actions and yet cannot be read, so their absence proves nothing.
+  const mustExist = verb !== undefined && (kindOf(target) !== undefined || !target.parent);
+  if (!mustExist && !kindOf(target)) return {};
+  const seen = await orProblem(justRead(azure, target));
+  if (seen instanceof Problem) {
+    if (seen.code !== "AZURE_NOT_FOUND") throw seen;
+    return mustExist ? { refusal: seen } : {};
+  }
+  const { state } = seen;
+  return { state, refusal: state && sameText(verb ?? "", "restart") ? refusalToRestart(target, state) : undefined };
+}
