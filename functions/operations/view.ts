@@ -49,7 +49,14 @@ export function summaryOf(operation: Operation): OperationSummary {
     agent,
     target: first && targetOf(first),
     reason,
-    approvals: approval && { given: approvalsGiven(approval).length, required: approval.required },
+    approvals: approval && {
+      given: approvalsGiven(approval).length,
+      required: approval.required,
+      roles: approval.roles?.length ? approval.roles.map(({ role }) => role) : undefined,
+    },
+    breakGlass: approval?.breakGlass,
+    frozen: state === "pending_approval" ? frozenAt(approval?.freezes ?? [], new Date().toISOString()) : undefined,
+    waitingForRerun: isWaitingForRerun(operation) || undefined,
     createdAt,
     expiresAt: hasEnded(state) && state !== "expired" ? undefined : expiresAt,
     endedAt,
@@ -76,7 +83,6 @@ export async function viewOf({ services, caller }: Call, stored: Operation): Pro
   const { id, state, expiresAt, ...summary } = summaryOf(operation);
   const { connection, requestHash, approval, timeline, error, steps } = operation;
   const requests = steps.map((step) => requestViewOf(caller, step));
-  const waitingForRerun = isWaitingForRerun(operation) || undefined;
   const progress = steps[0]?.progress;
   const answer = operation.read && state === "succeeded" ? await services.operations.getAnswer(id) : undefined;
   return {
@@ -85,9 +91,8 @@ export async function viewOf({ services, caller }: Call, stored: Operation): Pro
     state,
     approvalUrl: approval && `${services.settings.COUNTERSIGN_PORTAL_URL}/operations/${id}`,
     expiresAt,
-    next: waitingForRerun ? "It is approved. Run the same command again to carry it out." : nextSteps[state],
-    waitingForRerun,
-    frozen: state === "pending_approval" ? frozenAt(approval?.freezes ?? [], new Date().toISOString()) : undefined,
+    next: summary.waitingForRerun ? "It is approved. Run the same command again to carry it out." : nextSteps[state],
+    sentOnRerun: operation.sentOnRerun,
     ...summary,
     set: setViewOf(operation),
     partOf: operation.partOf,

@@ -12,7 +12,7 @@ import { approvalsGiven, glassIsBroken, shortfallOf } from "./quorum";
 import { rawIntentOf, targetOfChange } from "./raw-request";
 import type { Change, Operation, Step, TargetFacts } from "./record";
 
-export const askAgain =
+const askAgain =
   "Nothing was sent. If it is still needed, the agent must make a new request, with a new idempotencyKey.";
 
 export function intentOf(tool: Pick<Intent, "tool" | "effect">, change: Change, facts: TargetFacts): Intent {
@@ -23,12 +23,14 @@ export function intentOf(tool: Pick<Intent, "tool" | "effect">, change: Change, 
   return { tool: tool.tool, effect: tool.effect, target: change.resourceId, subject, ...rawIntentOf(change, facts) };
 }
 
-export function checkTargetUnchanged(operation: Operation, step: Step, now: TargetFacts): void {
+export function checkTargetUnchanged(operation: Operation, step: Step, now: TargetFacts, impact: string[] = []): void {
   const shown = asIfRead(step.facts, now);
   const recreated = shown.incarnation && now.incarnation && shown.incarnation !== now.incarnation;
   const changes = recreated ? ["it was deleted and created again"] : [];
   // Where no person was shown the target, only its identity matters.
-  if (operation.approval) changes.push(...visibleChanges(shown, now));
+  if (operation.approval) changes.push(...visibleChanges(shown, now), ...impact);
+  if (operation.approval && changes.length === 0 && shown.verdict?.digest !== now.verdict?.digest)
+    changes.push("the request would now do something else to it");
   if (changes.length > 0) {
     throw new Problem("TARGET_CHANGED", `The target changed after the request: ${changes.join("; ")}.`, askAgain);
   }
@@ -45,7 +47,10 @@ function visibleChanges(shown: TargetFacts, now: TargetFacts): string[] {
   if (tags.length > 0) changes.push(`its tags differ in ${tags.join(", ")}`);
   if (differing(shown.parentTags, now.parentTags).length > 0)
     changes.push("the tags of the resource that it is part of differ");
-  if (shown.verdict?.digest !== now.verdict?.digest) changes.push("the request would now do something else to it");
+  const valuesOf = ({ verdict }: TargetFacts) =>
+    Object.fromEntries((verdict?.changes ?? []).map(({ name, before }) => [name, JSON.stringify(before)]));
+  const fields = differing(valuesOf(shown), valuesOf(now));
+  if (fields.length > 0) changes.push(`it differs in ${fields.slice(0, 10).join(", ")}`);
   return changes;
 }
 

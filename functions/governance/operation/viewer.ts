@@ -5,6 +5,7 @@ import { type Caller, type PersonCaller, requireRoleInPortal } from "../callers"
 import type { Configuration } from "../configuration";
 import { refusalOfPause } from "../decide";
 import { checkHasSay, checkMayApprove, mayCancel } from "./deciding";
+import { approvalsGiven, shortfallOf } from "./quorum";
 import type { Operation } from "./record";
 
 export const cancellingRoles = ["Admin", "Approver"] as const;
@@ -49,9 +50,12 @@ export function viewerOf(
       checkNotPaused(configuration, operation);
     });
   const whyNot = whyNotApprove(false);
+  const { approval } = operation;
+  const own = { decision: "approve", by: caller.person, at: "", roles: caller.person.approverRoles } as const;
   return {
     mayDecide: !whyNot,
     whyNot,
+    isEnough: !whyNot && !!approval && !shortfallOf(approval, [...approvalsGiven(approval), own]),
     mayReject: operation.state === "pending_approval" && !refusalOf(() => checkHasSay(operation, approver())),
     mayCancel: mayCancel(operation) && !refusalOf(() => checkMayAskToCancel(caller, operation)),
     mayBreakGlass: !whyNotApprove(true),

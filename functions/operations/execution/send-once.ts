@@ -10,7 +10,7 @@ import { heldAttempt, type WorkerEvent } from "../../governance/operation/runnin
 import { checkStillPermitted, checkTargetUnchanged } from "../../governance/operation/still-true";
 import { actions } from "../actions";
 import { currentGrant } from "../grants";
-import { checkImpactUnchanged } from "../impact/still-so";
+import { impactChanges } from "../impact/still-so";
 import { interpretAnswer } from "./answer";
 import { auditEventOf } from "./settle";
 import { azureOf, deferred, inSeconds, orProblem, report, type Work } from "./work";
@@ -62,12 +62,12 @@ export async function sendOnce(work: Work): Promise<Sent> {
 async function inspectAgain(work: Work): Promise<TargetFacts> {
   const { operation, step } = work;
   const azure = await azureOf(work);
-  const [facts, impactFault] = await Promise.all([
+  const [facts, impact] = await Promise.all([
     actions[step.action].inspect(azure, step),
-    orProblem(checkImpactUnchanged(work, azure)),
+    orProblem(impactChanges(work, azure)),
   ]);
-  checkTargetUnchanged(operation, step, facts);
-  if (impactFault) throw impactFault;
+  checkTargetUnchanged(operation, step, facts, impact instanceof Problem ? [] : impact);
+  if (impact instanceof Problem) throw impact;
   return facts;
 }
 
