@@ -1,135 +1,155 @@
-import { buffer } from "node:stream/consumers";
+import { dayOf, oldestOpenDay } from "../audit/days";
+import { type Facets, facetsOf } from "../audit/filters";
 import type { AuditRecord } from "../contract/audit";
+import { type AuditFiles, recordIn } from "./audit-files";
+import { type AuditIndex, byHour, type IndexedHour } from "./audit-index";
 import { hourOf } from "./audit-writer";
-import type { Storage } from "./storage";
 
-const chunkBytes = 256 * 1024;
-/** A search stops with a cursor after this many records, so a rare match cannot make one call endless. */
-const scanLimit = 50_000;
-const newline = 0x0a;
+const firstChunkBytes = 128 * 1024;
+const chunkBytes = 1024 * 1024;
 
-/** An hour's folder, and how many bytes of each blob in it are still unread. */
-export interface AuditPosition {
-  hour: string;
-  unread: Record<string, number>;
-}
+/** What one page may spend, counted in records, so that its time does not grow with the log. */
+const workPerPage = 10_000;
+const workPerRead = 200;
+const workPerFacets = 0.2;
+/** A longer line counts as several records. */
+const bytesPerWork = 1024;
+
+/** An hour's folder, and how many bytes of each blob in it are still unread. Every later hour has been searched. */
+export type AuditPosition = Pick<IndexedHour, "hour" | "unread">;
 
 export interface AuditSearch {
-  matches(record: AuditRecord): boolean;
+  matches(facets: Facets): boolean;
+  /** The first and last instants that can match. */
+  from?: string;
+  to?: string;
   limit: number;
-  from?: AuditPosition;
-  /** Nothing older can match. */
-  since?: string;
+  position?: AuditPosition;
+}
+
+export interface AuditPage {
+  records: AuditRecord[];
+  next?: AuditPosition;
+  /** Set when the page ran out of work before it was full: the time that it had gone back to. */
+  pausedAt?: string;
 }
 
 /** One blob, read from its end towards its start. */
 class Tail {
+  newest?: AuditRecord;
   private lines: Buffer[] = [];
-  private newest?: AuditRecord;
+  private size = firstChunkBytes;
 
   constructor(
-    private readonly storage: Storage,
+    private readonly files: AuditFiles,
+    private readonly budget: { left: number },
     readonly name: string,
     public unread: number,
   ) {}
 
-  async peek(): Promise<AuditRecord | undefined> {
-    for (let size = chunkBytes; this.lines.length === 0 && this.unread > 0; size *= 2) await this.load(size);
-    const line = this.lines.at(-1);
-    this.newest ??= line && JSON.parse(line.toString());
-    return this.newest;
+  get needsReading(): boolean {
+    return !this.newest && this.unread > 0;
+  }
+
+  async read(): Promise<void> {
+    while (this.needsReading) {
+      this.lines = await this.files.linesBefore(this.name, this.unread, this.size);
+      if (this.lines.length === 0) this.unread = 0;
+      this.size = chunkBytes;
+      this.budget.left -= workPerRead;
+      this.parse();
+    }
   }
 
   drop(): void {
-    this.unread -= this.lines.pop()?.length ?? 0;
+    this.dropLine();
+    this.parse();
+  }
+
+  private dropLine(): void {
+    const bytes = this.lines.pop()?.length ?? 0;
+    this.unread -= bytes;
+    this.budget.left -= Math.ceil(bytes / bytesPerWork);
     this.newest = undefined;
   }
 
-  private async load(size: number): Promise<void> {
-    const start = Math.max(0, this.unread - size);
-    const bytes = await this.storage.run(async ({ containers }, deadline) => {
-      const { readableStreamBody } = await containers.audit
-        .getBlobClient(this.name)
-        .download(start, this.unread - start, deadline);
-      return readableStreamBody ? buffer(readableStreamBody) : Buffer.alloc(0);
-    });
-    // Unless the chunk starts the blob, its first line may be cut and is left for the next one.
-    let from = start === 0 ? 0 : bytes.indexOf(newline) + 1;
-    while (from < bytes.length) {
-      const end = bytes.indexOf(newline, from) + 1 || bytes.length;
-      this.lines.push(bytes.subarray(from, end));
-      from = end;
+  private parse(): void {
+    for (let line = this.lines.at(-1); line; line = this.lines.at(-1)) {
+      this.newest = recordIn(line);
+      if (this.newest) return;
+      this.dropLine();
     }
   }
+}
+
+/** On a tie the later blob wins, since a chain's blobs are named in order. */
+function newestOf(tails: Tail[]): Tail | undefined {
+  let best: Tail | undefined;
+  for (const tail of tails) if (tail.newest && tail.newest.time >= (best?.newest?.time ?? "")) best = tail;
+  return best;
 }
 
 /** Reads every instance's chain as one log, newest first. */
 export class AuditReader {
-  constructor(private readonly storage: Storage) {}
+  constructor(
+    private readonly files: AuditFiles,
+    private readonly index: AuditIndex,
+  ) {}
 
-  async search({
-    matches,
-    limit,
-    from,
-    since,
-  }: AuditSearch): Promise<{ records: AuditRecord[]; next?: AuditPosition }> {
+  async search(search: AuditSearch): Promise<AuditPage> {
+    const { matches, limit, from = "", to = "9" } = search;
     const records: AuditRecord[] = [];
-    let scanned = 0;
-    for await (const { hour, unread } of this.hours(from, since && hourOf(since))) {
-      const tails = Object.entries(unread).map(([name, bytes]) => new Tail(this.storage, name, bytes));
-      for (let newest = await newestOf(tails); newest; newest = await newestOf(tails)) {
-        const matched = matches(newest.record);
-        if ((matched && records.length === limit) || scanned++ === scanLimit) {
-          const left = tails.filter((tail) => tail.unread > 0).map((tail) => [tail.name, tail.unread]);
-          return { records, next: { hour, unread: Object.fromEntries(left) } };
-        }
-        if (matched) records.push(newest.record);
-        newest.tail.drop();
+    const budget = { left: workPerPage };
+    let hasBegun = false;
+    for await (const { hour, unread } of this.hours(search, budget)) {
+      const tails = Object.entries(unread).map(([name, bytes]) => new Tail(this.files, budget, name, bytes));
+      const stop = (pausedAt?: string): AuditPage => {
+        const left = tails.filter((tail) => tail.unread > 0).map((tail) => [tail.name, tail.unread]);
+        return { records, next: { hour, unread: Object.fromEntries(left) }, pausedAt };
+      };
+      await Promise.all(tails.map((tail) => tail.read()));
+      // However many blobs its first hour has, a page gets somewhere.
+      if (!hasBegun) budget.left = Math.max(budget.left, workPerPage / 2);
+      hasBegun = true;
+
+      for (let tail = newestOf(tails); tail?.newest; tail = newestOf(tails)) {
+        const record = tail.newest;
+        if (record.time < from) return { records };
+        const matched = record.time <= to && matches(facetsOf(record));
+        if (matched && records.length === limit) return stop();
+        if (budget.left <= 0) return stop(records.length < limit ? record.time : undefined);
+        if (matched) records.push(record);
+        tail.drop();
+        if (tail.needsReading) await tail.read();
       }
+      if (budget.left <= workPerRead) return stop(records.length < limit ? startOf(hour) : undefined);
     }
     return { records };
   }
 
-  private async *hours(from: AuditPosition | undefined, oldest = ""): AsyncGenerator<AuditPosition> {
-    if (from) yield from;
-    const newest = from?.hour ?? "9";
-    for (const day of await this.days()) {
-      if (day > newest || day < oldest.slice(0, day.length)) continue;
-      const hours = await this.hoursOf(day);
-      yield* hours.filter(({ hour }) => hour < newest && hour >= oldest);
+  /** Newest first. One that the index rules out comes with nothing to read, so that a page can still stop there. */
+  private async *hours(search: AuditSearch, budget: { left: number }): AsyncGenerator<AuditPosition> {
+    const { position, matches, from = "", to = "9" } = search;
+    if (position) yield position;
+    const isWanted = (hour: string) => hour >= hourOf(from) && hour <= hourOf(to) && hour < (position?.hour ?? "9");
+
+    for (const day of (await this.files.days()).reverse()) {
+      if (day < dayOf(from) || day > dayOf(to) || day > dayOf(position?.hour ?? "9")) continue;
+      const hours = await this.hoursOf(day, budget);
+      for (const { hour, unread, facets } of hours.filter(({ hour }) => isWanted(hour)).reverse()) {
+        budget.left -= (facets?.length ?? 0) * workPerFacets;
+        yield { hour, unread: !facets || facets.some(matches) ? unread : {} };
+      }
     }
   }
 
-  private days(): Promise<string[]> {
-    return this.storage.run(async ({ containers }, deadline) => {
-      const days: string[] = [];
-      for await (const { kind, name } of containers.audit.listBlobsByHierarchy("/", deadline))
-        if (kind === "prefix") days.push(name);
-      return days.reverse();
-    });
-  }
-
-  private hoursOf(day: string): Promise<AuditPosition[]> {
-    return this.storage.run(async ({ containers }, deadline) => {
-      const hours = new Map<string, AuditPosition>();
-      for await (const { name, properties } of containers.audit.listBlobsFlat({ ...deadline, prefix: day })) {
-        const hour = name.slice(0, name.lastIndexOf("/"));
-        const position = hours.get(hour) ?? { hour, unread: {} };
-        position.unread[name] = properties.contentLength ?? 0;
-        hours.set(hour, position);
-      }
-      return [...hours.values()].reverse();
-    });
+  private async hoursOf(day: string, budget: { left: number }): Promise<IndexedHour[]> {
+    const cached = this.index.cached(day);
+    if (cached) return cached;
+    budget.left -= workPerRead;
+    const indexed = day < oldestOpenDay(new Date().toISOString()) ? await this.index.load(day) : undefined;
+    return indexed ?? byHour(await this.files.of(day));
   }
 }
 
-async function newestOf(tails: Tail[]): Promise<{ tail: Tail; record: AuditRecord } | undefined> {
-  const records = await Promise.all(tails.map((tail) => tail.peek()));
-  let newest: { tail: Tail; record: AuditRecord } | undefined;
-  for (const [index, tail] of tails.entries()) {
-    const record = records[index];
-    // On a tie the later blob wins, since a chain's blobs are named in order.
-    if (record && (!newest || record.time >= newest.record.time)) newest = { tail, record };
-  }
-  return newest;
-}
+const startOf = (hour: string) => `${hour.replace("/", "T")}:00:00.000Z`;

@@ -8,6 +8,9 @@ import { ignoring, type Storage } from "./storage";
 const defaultBlocksPerBlob = 45_000;
 const blockBytes = 2 * 1024 * 1024;
 
+/** The deployment's queries look for this at the start of a line in the app's log. */
+export const auditLogMarker = "countersign.audit";
+
 interface Waiting {
   json: string;
   resolve(): void;
@@ -38,7 +41,7 @@ export class AuditWriter {
 
   constructor(
     private readonly storage: Storage,
-    private readonly blocksPerBlob = defaultBlocksPerBlob,
+    private readonly options: { blocksPerBlob?: number; copyToLog?: boolean } = {},
   ) {}
 
   /** Resolves once the record is stored. */
@@ -58,8 +61,9 @@ export class AuditWriter {
     while (this.queue.length > 0) {
       const batch = this.takeBatch();
       try {
-        await this.write(batch.map(({ json }) => JSON.parse(json)));
+        const records = await this.write(batch.map(({ json }) => JSON.parse(json)));
         for (const { resolve } of batch) resolve();
+        if (this.options.copyToLog) setImmediate(copyToLog, records);
       } catch (error) {
         // The block may or may not have landed. The old chain is whole either way, as long as nothing is added to it.
         this.chain = newChain();
@@ -78,17 +82,18 @@ export class AuditWriter {
     return this.queue.splice(0, overflow === -1 ? this.queue.length : Math.max(1, overflow));
   }
 
-  private write(events: AuditEvent[]): Promise<void> {
+  private write(events: AuditEvent[]): Promise<AuditRecord[]> {
     const { chain } = this;
     const now = new Date().toISOString();
     // Readers rely on a chain's times never going back, whatever the clock does.
     if (now > chain.lastTime) chain.lastTime = now;
     const hour = hourOf(chain.lastTime);
     const name = `${hour}/${chain.id}-${String(chain.length).padStart(12, "0")}.jsonl`;
-    const block = Buffer.from(events.map((event) => `${JSON.stringify(link(chain, event))}\n`).join(""));
+    const records = events.map((event) => link(chain, event));
+    const block = Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join(""));
 
     return this.storage.run(async ({ containers }, deadline) => {
-      if (chain.blob?.hour !== hour || chain.blob.blocks >= this.blocksPerBlob) {
+      if (chain.blob?.hour !== hour || chain.blob.blocks >= (this.options.blocksPerBlob ?? defaultBlocksPerBlob)) {
         await containers.audit.getAppendBlobClient(name).createIfNotExists(deadline);
         chain.blob = { name, hour, bytes: 0, blocks: 0 };
       }
@@ -102,8 +107,14 @@ export class AuditWriter {
       if (!appended && (await client.getProperties(deadline)).contentLength !== blob.bytes) {
         throw new Error(`Something else has written to ${blob.name}.`);
       }
+      return records;
     });
   }
+}
+
+/** The host ships these lines to Log Analytics. More people can read that, so arguments and messages stay behind. */
+function copyToLog(records: AuditRecord[]): void {
+  for (const { data, detail, ...record } of records) console.log(`${auditLogMarker} ${JSON.stringify(record)}`);
 }
 
 function link(chain: Chain, event: AuditEvent): AuditRecord {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { Azure } from "./azure";
 import { audiences, ownIdentity, tenantId } from "./identity/principals";
+import { serveVaultKey } from "./vault-keys";
 import { azureError } from "./wire/reply";
 import type { Service } from "./wire/traffic";
 
@@ -15,9 +16,9 @@ export const secretSchema = z
   .transform((secret) => ({ ...secret, version: randomUUID().replaceAll("-", "") }));
 export type Secret = z.infer<typeof secretSchema>;
 
-/** Countersign's own Key Vault: the current version of each secret, for the app's own identity alone. */
-export function serveVault(app: Service, { directory, vaultSecrets }: Azure): void {
-  app.get("/secrets/:name", async (c) => {
+/** Countersign's own Key Vault: the current version of each secret and the signing key, for the app's own identity alone. */
+export function serveVault(app: Service, { directory, vaultSecrets, vaultKey }: Azure): void {
+  app.use(async (c, next) => {
     const verdict = await directory.check(c.req.header("authorization"), audiences.vault);
     if (verdict.fault) {
       const challenge = `Bearer authorization="https://login.microsoftonline.com/${tenantId}", resource="${audiences.vault[0]}"`;
@@ -30,7 +31,11 @@ export function serveVault(app: Service, { directory, vaultSecrets }: Azure): vo
     if (verdict.claims.oid !== ownIdentity.principalId) {
       throw azureError(403, "Forbidden", "Caller is not authorized to perform action on resource.");
     }
+    await next();
+  });
 
+  serveVaultKey(app, vaultKey);
+  app.get("/secrets/:name", (c) => {
     const name = c.req.param("name");
     const secret = vaultSecrets.entries.get(name.toLowerCase());
     if (!secret) {

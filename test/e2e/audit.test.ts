@@ -46,7 +46,7 @@ test("concurrent calls each get one record, in an unbroken chain per instance", 
 });
 
 test("a chain rolls over to a new blob before the block limit, and goes on unbroken", async () => {
-  const writer = new AuditWriter(gateway.storage, 3);
+  const writer = new AuditWriter(gateway.storage, { blocksPerBlob: 3 });
   for (let index = 0; index < 10; index++) await writer.append(event("roller", `${index}`));
   const records = await gateway.audit({ actor: "roller", limit: "4" });
   expect(records.map(({ detail }) => detail).join("")).toBe("0123456789");

@@ -1,0 +1,84 @@
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import { statementsSignedBy } from "../../functions/audit/statements";
+import { keySetSchema } from "../../functions/contract/evidence";
+import { digestOf } from "../../functions/governance/digest";
+import { failure } from "../client/error";
+import { decoderFor, readText } from "../input";
+import type { Trust } from "./checkpoints";
+import { signatureFault, type Verdict } from "./faults";
+import { ExportCheck, objectIn } from "./verify-export";
+
+/** Far more than any record or receipt. */
+const longestText = 32 * 1024 * 1024;
+
+export async function readTrust(file: string): Promise<Trust> {
+  const keySet = keySetSchema.safeParse(objectIn(await readText(file))).data;
+  if (keySet?.keys.length) return { open: statementsSignedBy(keySet), checkpoints: new Map() };
+  throw failure("INVALID_ARGUMENTS", `${file} holds no public keys.`, "Save them with `countersign audit keys`.");
+}
+
+async function* textOf(file: string): AsyncGenerator<string> {
+  let decoder: ReturnType<typeof decoderFor> | undefined;
+  let unbroken = 0;
+  for await (const bytes of file === "-" ? process.stdin : createReadStream(file)) {
+    decoder ??= decoderFor(bytes);
+    const text = decoder.decode(bytes, { stream: true });
+    unbroken = /[\r\n]/.test(text) ? 0 : unbroken + text.length;
+    if (unbroken > longestText) throw new Error("It has a line of more than 32 MB.");
+    yield text;
+  }
+}
+
+/** One that `countersign audit receipt` or the portal saved, in any layout, or just its JWS. */
+const startsReceipt = (line: string) => /^(\{$|\{\s*"(receipt|jws)"|eyJ)/.test(line);
+
+export async function verifyLines(lines: AsyncIterable<string> | string[], trust: Trust): Promise<Verdict> {
+  let check: ExportCheck | undefined;
+  let receipt = "";
+  let number = 0;
+  for await (const untrimmed of lines) {
+    number++;
+    const line = untrimmed.trim();
+    if (line === "") continue;
+    if (!check && (receipt || startsReceipt(line))) receipt += line;
+    else {
+      if (!check && /^"?time\b/.test(line)) throw new Error("A CSV export is not signed. Export as JSONL.");
+      check ??= new ExportCheck(trust);
+      await check.take(line, number);
+    }
+    if (check?.hasSeenEnough) break;
+    if (receipt.length > longestText)
+      throw new Error("It is too long for a receipt, and an export has a record a line.");
+  }
+  if (!check && !receipt) throw new Error("It is empty.");
+  return check ? check.finish() : verifyReceipt(receipt, trust);
+}
+
+async function verifyReceipt(text: string, { open }: Trust): Promise<Verdict> {
+  const saved = text.startsWith("{") ? objectIn(text) : { jws: text };
+  if (!saved?.jws) throw new Error("It is not a receipt, nor an export with one record a line.");
+  const { statement, fault } = await open("receipt", saved.jws);
+  if (!statement) return { faults: [{ kind: fault, detail: signatureFault(fault, "The receipt") }], proves: "" };
+  if (digestOf({ receipt: statement, ...saved }) !== digestOf({ receipt: statement, jws: saved.jws })) {
+    return { faults: [{ kind: "edited", detail: "What the receipt shows is not what was signed." }], proves: "" };
+  }
+
+  const { issuer, operationId, tool, agent, decisions, breakGlass, outcome, endedAt } = statement;
+  const approvers = decisions.filter(({ decision }) => decision === "approve").map(({ by }) => by.name);
+  const approval = approvers.length > 0 ? `approved by ${approvers.join(", ")}` : "approved by nobody";
+  const story = `${tool} by ${agent.name}, ${approval}${breakGlass ? " with BREAK-GLASS" : ""}`;
+  return { faults: [], proves: `The receipt of ${operationId} from ${issuer}: ${story}, ${outcome} at ${endedAt}.` };
+}
+
+export async function verifyFile(file: string, trust: Trust): Promise<Verdict> {
+  const input = Readable.from(textOf(file));
+  try {
+    return await verifyLines(createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }), trust);
+  } catch (error) {
+    throw failure("INVALID_ARGUMENTS", `Cannot verify ${file}: ${(error as Error).message}`, "");
+  } finally {
+    input.destroy();
+  }
+}

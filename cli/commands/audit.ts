@@ -1,0 +1,129 @@
+import { createWriteStream } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { type Command, Option } from "commander";
+import type { Answer } from "../../functions/contract/answer";
+import type { AuditRecord } from "../../functions/contract/audit";
+import { endAs } from "../exit";
+import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gateway";
+import { examples, path, wholeNumber } from "../options";
+import { addFormatOption, type FormatOptions, print, printJson, printRows } from "../output/print";
+import { note, paint, plain } from "../terminal";
+
+const filterFlags = {
+  agent: ["<id>", "an agent's id or name"],
+  person: ["<name>", "part of the id or name of a person who acted or decided"],
+  resource: ["<id>", "part of a resource id"],
+  operation: ["<id>", "an operation's id"],
+  outcome: ["<outcome>", "such as allowed, refused, succeeded or failed"],
+  kind: ["<kinds>", "such as call, decision, mutation or ending, with commas between"],
+  from: ["<time>", "a day such as 2027-01-31, or a time; UTC unless it says otherwise"],
+  to: ["<time>", "the last day or time to include"],
+};
+type Filtered = GatewayOptions & Partial<Record<keyof typeof filterFlags, string>>;
+
+/** Each page of an answer. Here --agent is a filter, and not whom to act as. */
+async function* pagesOf<Data>(route: string, options: Filtered, more: Record<string, string>) {
+  const { client } = await requireGateway(options, "administrator");
+  const query = new URLSearchParams(more);
+  for (const flag of Object.keys(filterFlags) as (keyof typeof filterFlags)[])
+    query.set(flag === "resource" ? "target" : flag, options[flag] ?? "");
+  do {
+    const page = await client.request<Answer<Data>>("GET", `${route}?${query}`);
+    yield page.data;
+    query.set("cursor", page.cursor ?? "");
+  } while (query.get("cursor"));
+}
+
+async function search(options: Filtered & FormatOptions & { limit: number }): Promise<void> {
+  const { limit } = options;
+  const found: AuditRecord[] = [];
+  for await (const page of pagesOf<AuditRecord[]>("/v1/audit", options, { limit: String(Math.min(1000, limit + 1)) }))
+    if (found.push(...page) > limit) break;
+  const records = found.slice(0, limit);
+  const rowOf = ({ time, actor, kind, action, outcome, target }: AuditRecord) => {
+    return { time: time.slice(0, 19), who: actor.name, action, outcome, kind, target: target?.split("/").at(-1) };
+  };
+  if (options.format === "json") printJson(records);
+  else printRows(records.map(rowOf));
+  if (found.length > limit) note(`These are the newest ${limit}. Raise --limit, or use \`countersign audit export\`.`);
+}
+
+async function exportLog(options: Filtered & { format?: string; output?: string }): Promise<void> {
+  const { output, format = /\.csv$/i.test(output ?? "") ? "csv" : "jsonl" } = options;
+  const parts = pagesOf<string>("/v1/audit/export", options, { format });
+  if (!output) {
+    return pipeline(parts, process.stdout, { end: false }).catch((error) => {
+      if (error.code !== "EPIPE") throw error;
+    });
+  }
+  // An export that fails halfway must not replace an earlier one.
+  const partial = `${output}.partial`;
+  try {
+    await pipeline(parts, createWriteStream(partial, { mode: 0o600 }));
+    await rename(partial, output);
+  } finally {
+    await rm(partial, { force: true });
+  }
+  note(`Saved ${output}.`);
+}
+
+async function printAnswer(route: string, options: GatewayOptions): Promise<void> {
+  printJson(await (await requireGateway(options, "anyone")).client.request("GET", route));
+}
+
+async function verify(files: string[], options: { keys: string; format: string }): Promise<void> {
+  const { readTrust, verifyFile } = await import("../audit/verify");
+  const trust = await readTrust(options.keys);
+  const results = [];
+  for (const file of files) {
+    const { faults, proves } = await verifyFile(file, trust);
+    const isIntact = faults.length === 0;
+    results.push({ file, intact: isIntact, proves: isIntact ? proves : undefined, faults });
+    if (!isIntact) endAs("failed");
+    if (options.format === "json") continue;
+    for (const { kind, line, detail } of faults) print(plain(`${file}${line ? `:${line}` : ""}: ${kind}: ${detail}`));
+    print(`${plain(file)}: ${isIntact ? `${paint("green", "intact")}. ${plain(proves)}` : paint("red", "NOT INTACT")}`);
+  }
+  if (options.format === "json") printJson(results);
+}
+
+export function addAuditCommand(program: Command): void {
+  const audit = program
+    .command("audit")
+    .description("Search and export the audit log, and verify exports and receipts offline.")
+    .addHelpText(
+      "after",
+      examples(
+        "audit search --agent operator --outcome refused",
+        "audit keys > keys.json",
+        "audit export --from 2027-01-01 --output audit.jsonl",
+        "audit verify --keys keys.json audit.jsonl",
+      ),
+    );
+  const filtered = (name: string, description: string) => {
+    const command = audit.command(name).description(description);
+    for (const [flag, [value, meaning]] of Object.entries(filterFlags)) command.option(`--${flag} ${value}`, meaning);
+    return addGatewayOptions(command, "administrator");
+  };
+
+  addFormatOption(filtered("search", "list records, newest first"))
+    .option("--limit <n>", "how many", wholeNumber(1, 100_000), 50)
+    .action(search);
+  filtered("export", "save records; whole days with no other filter can be proved complete")
+    .addOption(new Option("--format <format>", "(default: by --output's ending, or jsonl)").choices(["jsonl", "csv"]))
+    .option("--output <file>", "in place of standard output", path)
+    .action(exportLog);
+  addGatewayOptions(audit.command("receipt <operation-id>"), "anyone")
+    .description("print the signed receipt of a change that has ended")
+    .action((id, options) => printAnswer(`/v1/operations/${encodeURIComponent(id.trim())}/receipt`, options));
+  addGatewayOptions(audit.command("keys"), "anyone")
+    .description("print the public keys; keep them apart from what they verify")
+    .action((options) => printAnswer("/v1/receipt-keys", options));
+  audit
+    .command("verify <files...>")
+    .description("check exports and receipts offline; exits with 1 if any is not intact")
+    .requiredOption("--keys <file>", "from `countersign audit keys`", path)
+    .addOption(new Option("--format <format>", "how to print").choices(["text", "json"]).default("text"))
+    .action(verify);
+}

@@ -1,0 +1,34 @@
+import { stringify } from "csv-stringify/sync";
+import type { AuditRecord } from "../contract/audit";
+import { decidersOf } from "./filters";
+
+/** Excel holds 32,767 characters in a cell. */
+const longestCell = 32_000;
+
+const plainColumns = ["kind", "action", "outcome", "target", "connection", "effect", "code", "detail"] as const;
+const idColumns = ["operationId", "callId", "chain", "sequence", "hash"] as const;
+const header = ["time", "actorKind", "actorId", "actorName", ...plainColumns, "decidedBy", "data", ...idColumns];
+
+function cellsOf(record: AuditRecord): string[] {
+  const { time, actor, data } = record;
+  const cells = [
+    ...[time, actor.kind, actor.id, actor.name],
+    ...plainColumns.map((name) => record[name]),
+    decidersOf(record)
+      ?.map(({ name }) => name)
+      .join("; "),
+    JSON.stringify(data),
+    ...idColumns.map((name) => record[name]),
+  ];
+  return cells
+    .map((cell) => String(cell ?? ""))
+    .map((text) => (text.length > longestCell ? `${text.slice(0, longestCell).toWellFormed()}…` : text));
+}
+
+const rowOf = (cells: string[], bom = false) =>
+  stringify([cells], { escape_formulas: true, quoted: true, eof: false, bom });
+
+export const csvRows = (records: AuditRecord[], isFirstPage: boolean) => [
+  ...(isFirstPage ? [rowOf(header, true)] : []),
+  ...records.map((record) => rowOf(cellsOf(record))),
+];

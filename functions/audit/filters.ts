@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { type AuditRecord, auditKindSchema, auditOutcomeSchema } from "../contract/audit";
+import { type Party, partySchema } from "../contract/operation";
+import { foldCase } from "../governance/resource-id";
+
+const text = z.string().trim().max(2048).optional();
+const word = z.string().trim().toLowerCase();
+const wordsOf = <Word extends z.ZodType<unknown, string>>(schema: Word) =>
+  word.transform((list) => list.split(/\s*,\s*/)).pipe(z.array(schema));
+
+const timeHint = "must be a day such as 2027-01-31, or a time such as 2027-01-31T14:30Z";
+const timeForms = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
+
+/** A day stands for all of it, and a time without a zone is in UTC. */
+const instant = (timeOfDay: string) =>
+  z
+    .string()
+    .trim()
+    .toUpperCase()
+    .transform((given) => given.replace(" ", "T").replace(/(T\d\d:\d\d)(?!:)/, "$1:00"))
+    .refine((given) => timeForms.safeParse(given).success, timeHint)
+    .transform((given) => (given.includes("T") ? given : `${given}T${timeOfDay}`))
+    .transform((given) => new Date(/(Z|[+-]\d\d:\d\d)$/.test(given) ? given : `${given}Z`).toISOString())
+    .refine((time) => /^[1-8]/.test(time), timeHint)
+    .optional();
+
+export const startOfDay = "00:00:00.000Z";
+export const endOfDay = "23:59:59.999Z";
+
+export const filtersSchema = z.strictObject({
+  agent: text.describe("An agent's id or name"),
+  person: text.describe("Part of the id or name of a person who acted, or who decided on the change"),
+  actor: text.describe("Part of the id or name of whoever acted"),
+  actorKind: word.pipe(z.enum(["agent", "person", "pipeline", "system"])).optional(),
+  target: text.describe("Part of a resource id"),
+  operation: text,
+  outcome: word.pipe(auditOutcomeSchema).optional(),
+  kind: wordsOf(auditKindSchema).optional().describe("Comma-separated"),
+  pageViews: z.stringbool().optional().describe("false leaves out what people only looked at"),
+  from: instant(startOfDay).describe("A day or a time, in UTC unless it says otherwise"),
+  to: instant(endOfDay).describe("The last day or time to include"),
+});
+export type Filters = z.output<typeof filtersSchema>;
+
+export const runsForward = [
+  ({ from = "", to = "9" }: Filters) => from <= to,
+  { path: ["to"], error: "is before from" },
+] satisfies [unknown, unknown];
+
+/** All that a filter looks at but the time. Many records share theirs, which keeps the index small. */
+export interface Facets extends Pick<AuditRecord, "kind" | "outcome" | "actor" | "target" | "operationId"> {
+  deciders?: Party[];
+  isPageView?: true;
+}
+
+const decisionsSchema = z.array(z.object({ by: partySchema }));
+
+export function decidersOf({ data }: AuditRecord): Party[] | undefined {
+  return data?.decisions ? decisionsSchema.safeParse(data.decisions).data?.map(({ by }) => by) : undefined;
+}
+
+export function facetsOf(record: AuditRecord): Facets {
+  const { kind, outcome, actor, action, target, operationId } = record;
+  // Not a person's refused calls, which are worth seeing.
+  const isPageView =
+    (actor.kind === "person" && outcome === "allowed" && /^(read|list|search)_/.test(action)) || undefined;
+  return { kind, outcome, actor, target, operationId, deciders: decidersOf(record), isPageView };
+}
+
+export function matcherOf(filters: Filters): (facets: Facets) => boolean {
+  const { operation, outcome, kind, actorKind, pageViews = true } = filters;
+  const [agent, person, actor, target] = [filters.agent, filters.person, filters.actor, filters.target].map(
+    (part) => part && foldCase(part),
+  );
+  const names = ({ id, name }: Party, part: string) => foldCase(`${id} ${name}`).includes(part);
+  const peopleIn = ({ actor, deciders = [] }: Facets) => (actor.kind === "person" ? [actor, ...deciders] : deciders);
+  return (facets) =>
+    (!operation || facets.operationId === operation) &&
+    (!outcome || facets.outcome === outcome) &&
+    (!kind || kind.includes(facets.kind)) &&
+    (!actorKind || facets.actor.kind === actorKind) &&
+    (pageViews || !facets.isPageView) &&
+    (!agent || (facets.actor.kind === "agent" && [facets.actor.id, facets.actor.name].map(foldCase).includes(agent))) &&
+    (!person || peopleIn(facets).some((one) => names(one, person))) &&
+    (!actor || names(facets.actor, actor)) &&
+    (!target || foldCase(facets.target ?? "").includes(target));
+}

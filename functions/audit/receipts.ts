@@ -1,0 +1,93 @@
+import type { SignedReceipt, Statement } from "../contract/evidence";
+import { type EndState, hasEnded } from "../contract/operation";
+import { Problem } from "../contract/problem";
+import { logFault } from "../faults";
+import type { Operation, Step } from "../governance/operation/record";
+import { maskSecrets } from "../governance/secrets";
+import type { Call } from "../operations/call";
+import { visibleOperation } from "../operations/follow-operation";
+import { maskedPreviewOf } from "../operations/view";
+import type { Services } from "../services";
+import { claimOf } from "./statements";
+
+const owedPerTurn = 1000;
+
+function azureIdsOf({ progress }: Step, { correlationId }: Operation) {
+  if (progress.phase === "waiting") return {};
+  if (progress.phase === "done") {
+    return { clientRequestId: progress.result.clientRequestId, correlationId: progress.result.correlationId };
+  }
+  return { clientRequestId: progress.attempt.id, correlationId: progress.attempt.correlationId ?? correlationId };
+}
+
+/** It holds nothing that the agent may not see, so everyone gets the same receipt. */
+async function receiptOf({ evidence }: Services, operation: Operation, outcome: EndState) {
+  const { id, tool, effect, connection, agent, reason, requestHash, approval, error, createdAt, endedAt } = operation;
+  return maskSecrets<Statement<"receipt">>({
+    format: 1,
+    issuer: evidence.issuer,
+    operationId: id,
+    tool,
+    effect,
+    connection,
+    agent,
+    reason,
+    requestHash,
+    requests: operation.steps.map((step) => ({
+      resourceId: step.resourceId,
+      method: step.request.method,
+      url: step.request.url,
+      preview: maskedPreviewOf(step),
+      ...azureIdsOf(step, operation),
+    })),
+    approvalsRequired: approval?.required ?? 0,
+    decisions: approval?.decisions ?? [],
+    breakGlass: approval?.breakGlass ?? false,
+    outcome,
+    error: error && { code: error.code, detail: error.detail },
+    createdAt,
+    endedAt,
+  });
+}
+
+async function issue(services: Services, operation: Operation, outcome: EndState): Promise<string> {
+  const { signer, receipts } = services.evidence;
+  return receipts.add(operation.id, await signer.sign("receipt", await receiptOf(services, operation, outcome)));
+}
+
+const getsReceipt = ({ effect }: Operation) => effect !== "read";
+
+/** Signs an ended change's receipt, or notes that it is owed, so that the vault holds up nothing else. */
+export async function fileReceipt(services: Services, operation: Operation, outcome: EndState): Promise<void> {
+  const { signer, receipts } = services.evidence;
+  if (!getsReceipt(operation) || !signer.hasKey) return;
+  await issue(services, operation, outcome).catch((error) => {
+    logFault(`Signing the receipt of ${operation.id}`, error);
+    return receipts.owe(operation.id);
+  });
+}
+
+export async function issueOwedReceipts(services: Services): Promise<void> {
+  const { receipts } = services.evidence;
+  for (const id of await receipts.listOwed(owedPerTurn)) {
+    const operation = await services.operations.get(id);
+    if (operation && hasEnded(operation.state)) await issue(services, operation, operation.state);
+    await receipts.clearOwed(id);
+  }
+}
+
+export async function getReceipt(call: Call, id: string): Promise<SignedReceipt> {
+  const operation = await visibleOperation(call, id, "get_operation");
+  if (!getsReceipt(operation)) {
+    throw new Problem("NOT_FOUND", "A read has no receipt.", "Look for it in the audit log.");
+  }
+  if (!hasEnded(operation.state)) {
+    throw new Problem("OPERATION_OPEN", "The operation has not ended, so it has no receipt yet.", "Wait for its end.");
+  }
+  await call.record();
+  const { services } = call;
+  const jws = (await services.evidence.receipts.get(id)) ?? (await issue(services, operation, operation.state));
+  const receipt = claimOf("receipt", jws);
+  if (!receipt) throw new Error(`What is stored as the receipt of ${id} is not one.`);
+  return { receipt, jws };
+}

@@ -1,0 +1,41 @@
+import type { Answer } from "../contract/answer";
+import type { AuditRecord } from "../contract/audit";
+import { isOperationId } from "../governance/operation/hashes";
+import { secondsAfter } from "../governance/operation/record";
+import type { Call } from "../operations/call";
+import { listFor, pagingInQuery } from "../operations/oversight";
+import type { Services } from "../services";
+import type { AuditPage, AuditPosition } from "../store/audit-reader";
+import { later, settlingSeconds } from "./days";
+import { type Filters, filtersSchema, matcherOf, runsForward } from "./filters";
+
+export const searchQuerySchema = filtersSchema.extend(pagingInQuery).refine(...runsForward);
+
+export async function findRecords(
+  { evidence, operations }: Services,
+  filters: Filters,
+  limit: number,
+  position?: AuditPosition,
+): Promise<AuditPage> {
+  const { operation = "", from = "", to } = filters;
+  // An operation's first record is written shortly before it is stored.
+  const createdAt = isOperationId(operation) ? (await operations.get(operation))?.createdAt : undefined;
+  const opened = createdAt ? secondsAfter(createdAt, -settlingSeconds) : "";
+  return evidence.reader.search({ matches: matcherOf(filters), from: later(from, opened), to, limit, position });
+}
+
+export async function searchAudit(call: Call, input: unknown): Promise<Answer<AuditRecord[]>> {
+  let page: AuditPage | undefined;
+  const answer = await listFor(call, searchQuerySchema, input, async (query, position?: AuditPosition) => {
+    page = await findRecords(call.services, query, query.limit, position);
+    return { rows: page.records, next: page.next };
+  });
+  if (page?.pausedAt) {
+    answer.gaps.push({
+      code: "SEARCH_PAUSED",
+      detail: `The search has gone back to ${page.pausedAt.slice(0, 19).replace("T", " ")} UTC so far.`,
+      hint: "The next page goes on from there, or give a range of days.",
+    });
+  }
+  return answer;
+}

@@ -1,0 +1,52 @@
+// The log's upkeep. Each chore is bounded and can be repeated, so what one turn leaves, the next takes up.
+import pLimit from "p-limit";
+import { logFault } from "../faults";
+import type { Services } from "../services";
+import { listEndedBefore, removeOperation } from "../store/audit-expiry";
+import { checkpoint, pruneCheckpoints } from "./checkpoints";
+import { dayOf, daysAfter, oldestOpenDay } from "./days";
+import type { Evidence } from "./evidence";
+import { issueOwedReceipts } from "./receipts";
+
+const daysPerTurn = 10;
+const removalsPerTurn = 2000;
+
+export async function tendAudit(services: Services): Promise<void> {
+  const { evidence, configuration, settings } = services;
+  const days = Math.max((await configuration.fresh()).auditRetention.days, settings.COUNTERSIGN_AUDIT_DAYS);
+  const keepFrom = daysAfter(dayOf(new Date().toISOString()), -days);
+  const chores = {
+    "Signing and pruning the audit log": () => signAndPrune(evidence, keepFrom),
+    "Signing owed receipts": () => issueOwedReceipts(services),
+    "Indexing the audit log": () => indexEndedDays(evidence),
+    "Pruning operations": () => pruneOperations(services, keepFrom),
+  };
+  for (const [name, chore] of Object.entries(chores)) await chore().catch((error) => logFault(name, error));
+}
+
+/** Nothing is removed until a checkpoint says so, which is how pruning is told from tampering. */
+async function signAndPrune(evidence: Evidence, keepFrom: string): Promise<void> {
+  const { signer, files, index } = evidence;
+  const kept = signer.hasKey ? (await checkpoint(evidence, keepFrom)).kept : { day: keepFrom, checkpoint: 0 };
+  // Only what both allow, in case the retention was lengthened after that checkpoint.
+  const expired = (await files.days()).filter((day) => day < kept.day && day < keepFrom);
+  for (const day of expired.slice(0, daysPerTurn)) {
+    await index.remove(day);
+    await files.remove((await files.of(day)).map(({ name }) => name));
+  }
+  await pruneCheckpoints(evidence, kept.checkpoint, removalsPerTurn);
+}
+
+async function indexEndedDays({ files, index }: Evidence): Promise<void> {
+  const indexed = new Set(await index.days());
+  const open = oldestOpenDay(new Date().toISOString());
+  const due = (await files.days()).filter((day) => day < open && !indexed.has(day));
+  for (const day of due.reverse().slice(0, daysPerTurn)) await index.build(day);
+}
+
+async function pruneOperations({ storage, evidence }: Services, keepFrom: string): Promise<void> {
+  await pLimit(8).map(await listEndedBefore(storage, keepFrom, removalsPerTurn), async (expired) => {
+    await evidence.receipts.remove(expired.id);
+    await removeOperation(storage, expired);
+  });
+}

@@ -1,0 +1,39 @@
+import { readBlob, writeBlob } from "./documents";
+import type { Storage } from "./storage";
+
+const prefix = "checkpoints/";
+const highest = 9_999_999_999;
+
+/** Names count down, so that the newest is listed first. */
+export const checkpointName = (sequence: number) => `${prefix}${highest - sequence}.json`;
+const sequenceIn = (name: string) => highest - Number.parseInt(name.slice(prefix.length), 10);
+
+/** Signed checkpoints, kept beside the records and under the same immutability policy. */
+export class CheckpointStore {
+  constructor(private readonly storage: Storage) {}
+
+  /** -1 when there is none. */
+  newestSequence(): Promise<number> {
+    return this.storage.run(async ({ containers }, deadline) => {
+      for await (const page of containers.audit.listBlobsFlat({ ...deadline, prefix }).byPage({ maxPageSize: 1 })) {
+        const sequence = sequenceIn(page.segment.blobItems[0]?.name ?? "");
+        if (sequence >= 0) return sequence;
+      }
+      return -1;
+    });
+  }
+
+  async get(sequence: number): Promise<string | undefined> {
+    const stored = await this.storage.run(({ containers }, deadline) =>
+      readBlob<string>(containers.audit, checkpointName(sequence), deadline),
+    );
+    return stored?.document;
+  }
+
+  /** False when another instance took the sequence first. */
+  add(sequence: number, jws: string): Promise<boolean> {
+    return this.storage.run(({ containers }, deadline) =>
+      writeBlob(containers.audit, checkpointName(sequence), jws, { ...deadline, conditions: { ifNoneMatch: "*" } }),
+    );
+  }
+}
