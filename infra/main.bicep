@@ -50,6 +50,9 @@ param auditPolicyIsLocked bool
 
 param nodeVersion string
 
+@description('Teams with an approver role of their own. A hook declares the roles; this only records the choice.')
+param approverTeams string[]
+
 @description('Seals the cookies of the portal. Only the first deployment stores it.')
 @secure()
 param sessionSecret string = '${newGuid()}${newGuid()}'
@@ -226,4 +229,5 @@ output COUNTERSIGN_ADDRESS_SPACE string = addressSpace
 output COUNTERSIGN_ALERT_EMAILS string = join(alertEmails, ',')
 output COUNTERSIGN_AUDIT_DAYS int = auditRetentionDays
 output COUNTERSIGN_AUDIT_LOCKED bool = auditPolicyIsLocked
+output COUNTERSIGN_APPROVER_TEAMS string = join(approverTeams, ',')
 output COUNTERSIGN_NODE_VERSION string = nodeVersion

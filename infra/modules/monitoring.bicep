@@ -7,12 +7,30 @@ param alertEmails string[]
 
 var ownerRole = '8e3af657-a8ff-443c-a75c-2fe8c4bcb635'
 
+// That of functions/store/audit-writer.ts.
+var auditPrefix = 'countersign.audit '
+
 // The markers are those of functions/alerts.ts.
 var alerts = [
   {
     marker: 'countersign.outcome_unknown'
     description: 'Countersign could not learn whether a change took effect. Open the operation and check its target.'
     severity: 1
+  }
+  {
+    marker: 'countersign.break_glass'
+    description: 'An approver overrode a freeze or a quorum. Open the operation and read their reason.'
+    severity: 1
+  }
+  {
+    marker: 'countersign.notification_lost'
+    description: 'A notification could not be delivered, so approvers may not know of a request. Check its channel.'
+    severity: 2
+  }
+  {
+    marker: 'countersign.audit_unsigned'
+    description: 'A receipt or a checkpoint could not be signed. The log of the app has the cause, usually in Key Vault.'
+    severity: 2
   }
   {
     marker: 'countersign.sweep_failed'
@@ -28,6 +46,17 @@ resource workspace 'Microsoft.OperationalInsights/workspaces@2023-09-01' = {
     sku: { name: 'PerGB2018' }
     retentionInDays: 30
     features: { disableLocalAuth: true }
+  }
+}
+
+resource auditView 'Microsoft.OperationalInsights/workspaces/savedSearches@2023-09-01' = {
+  parent: workspace
+  name: 'countersign-audit'
+  properties: {
+    category: 'Countersign'
+    displayName: 'Countersign audit records'
+    functionAlias: 'CountersignAudit'
+    query: 'AppTraces | where Message startswith "${auditPrefix}" | project TimeGenerated, Record = parse_json(substring(Message, ${length(auditPrefix)}))'
   }
 }
 
@@ -72,7 +101,8 @@ resource rules 'Microsoft.Insights/scheduledQueryRules@2023-12-01' = [
       criteria: {
         allOf: [
           {
-            query: 'traces | where message contains "${alert.marker}"'
+            // An audit record can quote anything that an agent sent.
+            query: 'traces | where message !startswith "${auditPrefix}" and message contains "${alert.marker}"'
             timeAggregation: 'Count'
             operator: 'GreaterThan'
             threshold: 0
@@ -87,4 +117,7 @@ resource rules 'Microsoft.Insights/scheduledQueryRules@2023-12-01' = [
 output workspaceId string = workspace.id
 
 // With local authentication off, the connection string is an address and lets nobody in.
-output settings object = { APPLICATIONINSIGHTS_CONNECTION_STRING: insights.properties.ConnectionString }
+output settings object = {
+  APPLICATIONINSIGHTS_CONNECTION_STRING: insights.properties.ConnectionString
+  COUNTERSIGN_AUDIT_TO_LOG: 'true'
+}

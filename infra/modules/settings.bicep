@@ -40,6 +40,7 @@ module apiSettings 'site-settings.bicep' = {
       AzureWebJobsStorage__clientId: appIdentity.clientId
       APPLICATIONINSIGHTS_AUTHENTICATION_STRING: 'Authorization=AAD;ClientId=${appIdentity.clientId}'
       COUNTERSIGN_IDENTITY_CLIENT_ID: appIdentity.clientId
+      COUNTERSIGN_WIRE_URL: api.url
       COUNTERSIGN_CLI_CLIENT_ID: clientIds.cli
       COUNTERSIGN_CONNECTIONS: string(deployedConnections)
       COUNTERSIGN_OWN_SCOPES: string([resourceGroup().id])

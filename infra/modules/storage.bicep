@@ -53,6 +53,8 @@ output settings object = {
   AzureWebJobsStorage__blobServiceUri: host.outputs.urls.blob
   AzureWebJobsStorage__queueServiceUri: host.outputs.urls.queue
   AzureWebJobsStorage__tableServiceUri: host.outputs.urls.table
+  // The app keeps records at least this long, whatever its configuration says, since it could not delete them.
+  COUNTERSIGN_AUDIT_DAYS: string(auditRetentionDays)
   COUNTERSIGN_STORAGE_BLOB_URL: store.outputs.urls.blob
   COUNTERSIGN_STORAGE_TABLE_URL: store.outputs.urls.table
 }

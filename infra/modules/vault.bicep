@@ -43,6 +43,37 @@ resource appReadsCredentials 'Microsoft.Authorization/roleAssignments@2022-04-01
   properties: grant(appPrincipalId, roles.secretsUser)
 }
 
+// Resource Manager makes only the first version. Later ones come by the policy, and none expires, so old receipts verify.
+@onlyIfNotExists()
+resource signingKey 'Microsoft.KeyVault/vaults/keys@2024-11-01' = {
+  parent: vault
+  name: 'receipts'
+  properties: {
+    kty: 'EC'
+    curveName: 'P-256'
+    keyOps: ['sign', 'verify']
+    rotationPolicy: { lifetimeActions: [{ action: { type: 'rotate' }, trigger: { timeAfterCreate: 'P1Y' } }] }
+  }
+}
+
+// Key Vault Crypto User, the narrowest built-in role that signs, could also disable a version or back the key up.
+resource signer 'Microsoft.Authorization/roleDefinitions@2022-04-01' = {
+  name: guid(resourceGroup().id, 'signer')
+  properties: {
+    roleName: 'Countersign signer (${suffix})'
+    description: 'Signs with a key, and reads its public half.'
+    type: 'CustomRole'
+    assignableScopes: [resourceGroup().id]
+    permissions: [{ dataActions: ['Microsoft.KeyVault/vaults/keys/read', 'Microsoft.KeyVault/vaults/keys/sign/action'] }]
+  }
+}
+
+resource appSigns 'Microsoft.Authorization/roleAssignments@2022-04-01' = {
+  scope: signingKey
+  name: guid(signingKey.id, appPrincipalId, signer.name)
+  properties: grant(appPrincipalId, signer.name)
+}
+
 resource accessLog 'Microsoft.Insights/diagnosticSettings@2021-05-01-preview' = {
   scope: vault
   name: 'access'

@@ -1,5 +1,6 @@
 // The choices that infra/main.bicepparam reads too.
 import { z } from "zod";
+import { approverRolePattern } from "../../functions/contract/person";
 
 export type Values = Record<string, string | undefined>;
 
@@ -7,6 +8,7 @@ export type Values = Record<string, string | undefined>;
 export const lastingChoices = [
   ...["SUBSCRIPTIONS", "MANAGEMENT_GROUP", "ALLOW_WRITES", "AZ_ROLES", "USE_SCHEDULER", "NODE_VERSION"],
   ...["PRIVATE_NETWORKING", "PRIVATE_PORTAL", "ALLOWED_ADDRESSES", "ADDRESS_SPACE", "ALERT_EMAILS", "AUDIT_DAYS"],
+  "APPROVER_TEAMS",
 ].map((name) => `COUNTERSIGN_${name}`);
 
 const listOf = (text = "") =>
@@ -39,6 +41,14 @@ function groupOfAzRole(entry: string, ownGroup: string): string {
   throw new Error(`COUNTERSIGN_AZ_ROLES names ${group}, which is where Countersign itself runs.`);
 }
 
+/** The app role of each team. A name may be given with or without "Approver.". */
+function teamRolesOf(values: Values): string[] {
+  const roles = listOf(values.COUNTERSIGN_APPROVER_TEAMS).map((team) => `Approver.${team.replace(/^Approver\./i, "")}`);
+  const wrong = roles.find((role) => !approverRolePattern.test(role));
+  if (!wrong) return [...new Map(roles.map((role) => [role.toLowerCase(), role])).values()];
+  throw new Error(`COUNTERSIGN_APPROVER_TEAMS would make the role '${wrong}'. Use letters, digits, '.', '-' and '_'.`);
+}
+
 export function choicesOf(values: Values) {
   const ownSubscription = subscriptionScope(required(values, "AZURE_SUBSCRIPTION_ID"));
   const ownGroup = `${ownSubscription}/resourceGroups/rg-${required(values, "AZURE_ENV_NAME")}`;
@@ -53,6 +63,7 @@ export function choicesOf(values: Values) {
     subscriptions: subscriptions.length > 0 || groupName ? subscriptions : [ownSubscription],
     managementGroup: groupName ? `/providers/Microsoft.Management/managementGroups/${groupName}` : undefined,
     azGroups: listOf(values.COUNTERSIGN_AZ_ROLES).map((entry) => groupOfAzRole(entry, ownGroup)),
+    teamRoles: teamRolesOf(values),
     allowWrites: isOn(values, "COUNTERSIGN_ALLOW_WRITES"),
     useScheduler: isOn(values, "COUNTERSIGN_USE_SCHEDULER"),
     isPrivate: isOn(values, "COUNTERSIGN_PRIVATE_NETWORKING") || isOn(values, "COUNTERSIGN_PRIVATE_PORTAL"),

@@ -33,7 +33,7 @@ export function needsOf(choices: Choices): Map<string, string[]> {
   const grant = choices.allowWrites ? [...assign, define] : assign;
 
   need(choices.ownSubscription, deploy, ...assign, ...resourceTypes(choices).map((type) => `Microsoft.${type}/write`));
-  need(choices.ownSubscription, "Microsoft.Resources/subscriptions/resourceGroups/read");
+  need(choices.ownSubscription, "Microsoft.Resources/subscriptions/resourceGroups/read", define);
   for (const scope of choices.subscriptions) need(scope, deploy, ...grant);
   for (const scope of choices.azGroups) need(scope, deploy, ...assign);
   if (choices.managementGroup) need(choices.managementGroup, ...grant);

@@ -57,6 +57,20 @@ test("azure.yaml names hooks that exist", () => {
   }
 });
 
+test("teams get approver roles that keep their ids, and lose them when no longer chosen", async () => {
+  const fake = await fakeDeployment({ ...plain, COUNTERSIGN_APPROVER_TEAMS: "Data, approver.Network," });
+  const teams = () => fake.graph.applications[0].appRoles.filter(({ value }) => value.includes("."));
+  await provision(fake);
+  const { id } = teams().find(({ value }) => value === "Approver.Network");
+  expect(teams()).toMatchObject(Array(2).fill({ allowedMemberTypes: ["User"], isEnabled: true }));
+
+  fake.deployment.values.COUNTERSIGN_APPROVER_TEAMS = "Network";
+  await provision(fake);
+  expect(teams()).toMatchObject([{ id, value: "Approver.Network" }]);
+  fake.deployment.values.COUNTERSIGN_APPROVER_TEAMS = "Data Platform";
+  await expect(provision(fake)).rejects.toThrow("would make the role 'Approver.Data Platform'");
+});
+
 describe("the preflight", () => {
   test("names every missing right at once, and creates nothing", async () => {
     const { deployment, graph, arm, changes } = await fakeDeployment({ ...everything, ...closed });
@@ -144,7 +158,7 @@ describe("provisioning", () => {
     expect(graph.applications.map(({ signInAudience }) => signInAudience)).toEqual(Array(3).fill("AzureADMyOrg"));
     expect(api).toMatchObject({
       identifierUris: [`api://${api.appId}`],
-      optionalClaims: { accessToken: [{ name: "idtyp" }] },
+      optionalClaims: { accessToken: [{ name: "idtyp" }, { name: "auth_time" }] },
       api: { requestedAccessTokenVersion: 2, oauth2PermissionScopes: [{ value: "access_as_user" }] },
     });
     expect(api.api.preAuthorizedApplications.map(({ appId }) => appId)).toEqual(

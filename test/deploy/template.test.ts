@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { alertMarkers } from "../../functions/alerts";
 import { changeActions } from "../../functions/azure/tool-actions";
+import { receiptKeyName } from "../../functions/contract/evidence";
 import { settingsSchema as appSchema, readSettings } from "../../functions/settings";
+import { auditLogMarker } from "../../functions/store/audit-writer";
 import { settingsSchema as portalSchema } from "../../portal/server/settings";
 import { stagedHostJson } from "../../scripts/build/stage";
 import { choicesOf, lastingChoices } from "../../scripts/deploy/choices";
@@ -18,6 +20,7 @@ const clientIds = Object.fromEntries(
 );
 /** What App Service adds when a site has an identity. */
 const platform = { IDENTITY_ENDPOINT: "http://127.0.0.1:41000/msi/token", IDENTITY_HEADER: "header" };
+const isOutside = ({ id }) => !id.startsWith(ownGroup);
 const ownNames = (settings) => Object.keys(settings).filter((name) => name.startsWith("COUNTERSIGN_"));
 
 function inspect(compiled) {
@@ -59,6 +62,9 @@ describeWithBicep("the compiled template", () => {
       expect(settings).toMatchObject({
         ...clientIds,
         COUNTERSIGN_PORTAL_URL: portal.url,
+        COUNTERSIGN_WIRE_URL: api.url,
+        COUNTERSIGN_AUDIT_DAYS: 365,
+        COUNTERSIGN_AUDIT_TO_LOG: true,
         COUNTERSIGN_TENANT_ID: tenantId,
         COUNTERSIGN_KEY_VAULT_URL: expect.stringContaining(ofType("vaults")[0].name),
         COUNTERSIGN_OWN_SCOPES: [ownGroup],
@@ -167,13 +173,13 @@ describeWithBicep("the compiled template", () => {
   test("by default the one connection reads its own subscription, and nothing more", () => {
     expect(deployed.plain.connections).toMatchObject([{ id: "main", tier: "read" }]);
     expect(deployed.plain.rolesOfConnections).toEqual({ main: [[`/subscriptions/${own}`, reader]] });
-    expect(deployed.plain.ofType("roleDefinitions")).toEqual([]);
+    expect(deployed.plain.ofType("roleDefinitions").filter(isOutside)).toEqual([]);
     expect(deployed.closed.rolesOfConnections).toEqual({ main: [] });
   });
 
   test("writes add a role with every action that the tools use, and beyond those only reads", () => {
     const { ofType, connections, rolesOfConnections } = deployed.everything;
-    const roles = ofType("roleDefinitions");
+    const roles = ofType("roleDefinitions").filter(isOutside);
     expect(connections.map(({ tier }) => tier)).toEqual(["write", "write"]);
     expect(rolesOfConnections).toEqual({
       main: [own, second].flatMap((id, index) =>
@@ -219,6 +225,26 @@ describeWithBicep("the compiled template", () => {
       rolesOf(api.settings.COUNTERSIGN_IDENTITY_CLIENT_ID).filter(([scope]) => account.id.startsWith(scope)),
     ).toEqual(Object.values(dataContributor).map((role) => [account.id, role]));
     expect(deployed.closed.ofType("immutabilityPolicies")).toEqual([]);
+  });
+
+  test("the app can sign with a key that rotates, and do nothing else to it", () => {
+    const { api, ofType, rolesOf } = deployed.plain;
+    const [key] = ofType("keys");
+    expect(key).toMatchObject({
+      name: `${ofType("vaults")[0].name}/${receiptKeyName}`,
+      properties: { curveName: "P-256", rotationPolicy: { lifetimeActions: [{ action: { type: "rotate" } }] } },
+    });
+    const [role] = ofType("roleDefinitions");
+    expect(rolesOf(api.settings.COUNTERSIGN_IDENTITY_CLIENT_ID)).toContainEqual([key.id, role.name]);
+    const dataActions = ["read", "sign/action"].map((action) => `Microsoft.KeyVault/vaults/keys/${action}`);
+    expect(role.properties.permissions).toEqual([{ dataActions }]);
+  });
+
+  test("audit records can be queried in the workspace, and cannot set off an alert", () => {
+    const { ofType } = deployed.plain;
+    expect(ofType("savedSearches")[0].properties.query).toContain(` startswith "${auditLogMarker} "`);
+    for (const { properties } of ofType("scheduledQueryRules"))
+      expect(properties.criteria.allOf[0].query).toContain(`!startswith "${auditLogMarker} "`);
   });
 
   test("there is an alert for each marker that the app logs", () => {

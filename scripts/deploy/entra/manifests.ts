@@ -1,4 +1,5 @@
 // What each registration must say, in the shapes of Microsoft Graph's application resource.
+import { digestOf } from "../../../functions/governance/digest";
 
 /** Entra ID knows scopes and roles by these ids, so they never change. */
 const scopeId = "6f0d6f0b-3c5e-4a52-9d43-1b8f5b7c2e10";
@@ -28,24 +29,39 @@ const scope = {
   adminConsentDescription: "Use Countersign as the signed-in person, within their roles.",
 };
 
-export const apiManifest = {
-  api: { requestedAccessTokenVersion: 2, oauth2PermissionScopes: [scope] },
-  optionalClaims: { accessToken: [{ name: "idtyp" }] },
-  appRoles: Object.entries(appRoles).map(([value, { id, to, may }]) => ({
+const api = { requestedAccessTokenVersion: 2, oauth2PermissionScopes: [scope] };
+
+const roleOf = (value: string, { id, to, may }: { id: string; to: string[]; may: string }) => ({
+  id,
+  value,
+  displayName: value,
+  description: may,
+  allowedMemberTypes: to,
+  isEnabled: true,
+});
+
+/** Its id comes from its name, so that assignments outlast every deployment. */
+function teamRoleOf(value: string) {
+  const id = digestOf(value.toLowerCase()).replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
+  return roleOf(value, {
+    ...appRoles.Approver,
     id,
-    value,
-    displayName: value,
-    description: may,
-    allowedMemberTypes: to,
-    isEnabled: true,
-  })),
-};
+    may: "Approve and reject requests, also those that need this team",
+  });
+}
+
+export const apiManifest = (teamRoles: string[]) => ({
+  api,
+  // auth_time tells whether a sign-in is fresh enough to break the glass.
+  optionalClaims: { accessToken: [{ name: "idtyp" }, { name: "auth_time" }] },
+  appRoles: [...Object.entries(appRoles).map(([value, role]) => roleOf(value, role)), ...teamRoles.map(teamRoleOf)],
+});
 
 /** What can be said of the API only once it and its clients have their ids. */
 export const apiExposure = (apiClientId: string, clientIds: string[]) => ({
   identifierUris: [`api://${apiClientId}`],
   api: {
-    ...apiManifest.api,
+    ...api,
     preAuthorizedApplications: [...clientIds, azureCliAppId].map((appId) => ({
       appId,
       delegatedPermissionIds: [scopeId],

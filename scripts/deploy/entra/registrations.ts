@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { knownClouds } from "../../../functions/azure/clouds";
-import { required } from "../choices";
+import { choicesOf, required } from "../choices";
 import type { Deployment } from "../deployment";
 import { hasStatus, unless } from "../service";
 import { apiExposure, apiManifest, appRoles, clientManifest, cliManifest, graphAppId, signInScopes } from "./manifests";
@@ -38,6 +38,21 @@ async function register(deployment: Deployment, part: keyof typeof registrationS
     throw new Error(`The registration ${clientId} is gone. Restore it, or make another: azd env set ${setting} ""`);
   });
   return { clientId, principalId: (await principalOf(deployment, clientId)).id };
+}
+
+/** Graph removes a role only once it has been disabled. */
+async function disableRolesExcept(deployment: Deployment, wanted: { id: string }[]): Promise<void> {
+  const clientId = deployment.values[registrationSettings.API];
+  if (!clientId) return;
+  const path = applicationPath(clientId);
+  const held = await deployment.graph.read(z.object({ appRoles: z.array(objectSchema) }), path).catch(unless(404));
+  const isWanted = (id: string) => wanted.some((role) => role.id === id);
+  if (!held || held.appRoles.every(({ id }) => isWanted(id))) return;
+  // Graph adds `origin`, and refuses to be sent it.
+  const appRoles = held.appRoles.map(({ origin, ...role }) =>
+    isWanted(role.id) ? role : { ...role, isEnabled: false },
+  );
+  await updateIfNeeded(deployment, path, { appRoles });
 }
 
 /** Only while no person or group is an admin, so that whoever upgrades does not become one. */
@@ -82,7 +97,9 @@ async function consentToSignIn(deployment: Deployment, client: { clientId: strin
 }
 
 export async function registerApplications(deployment: Deployment): Promise<void> {
-  const api = await register(deployment, "API", apiManifest);
+  const manifest = apiManifest(choicesOf(deployment.values).teamRoles);
+  await disableRolesExcept(deployment, manifest.appRoles);
+  const api = await register(deployment, "API", manifest);
   const portal = await register(deployment, "portal", clientManifest(api.clientId));
   const cli = await register(deployment, "CLI", { ...clientManifest(api.clientId), ...cliManifest });
   await updateIfNeeded(deployment, principalPath(api.clientId), { appRoleAssignmentRequired: true });

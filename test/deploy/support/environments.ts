@@ -18,6 +18,7 @@ export const everything = {
   COUNTERSIGN_USE_SCHEDULER: "true",
   COUNTERSIGN_PRIVATE_NETWORKING: "true",
   COUNTERSIGN_ALLOWED_ADDRESSES: "203.0.113.0/24",
+  COUNTERSIGN_APPROVER_TEAMS: "Data, Network",
   COUNTERSIGN_ALERT_EMAILS: "on-call@example.com",
 };
 

@@ -38,6 +38,9 @@ export function fakeGraph() {
     const scopes = object.api?.oauth2PermissionScopes.map(({ id }) => id) ?? [];
     const preAuthorized = body.api?.preAuthorizedApplications?.flatMap((client) => client.delegatedPermissionIds) ?? [];
     if (preAuthorized.some((id) => !scopes.includes(id))) return refuse(c, 400, "The scope is not stored yet.");
+    const isGone = ({ id }) => body.appRoles?.every((role) => role.id !== id);
+    if (object.appRoles?.some((role) => role.isEnabled && isGone(role))) return refuse(c, 400, "Disable it first.");
+    if (body.appRoles?.some((role) => role.origin)) return refuse(c, 400, "origin is read-only.");
     Object.assign(object, body);
     return c.body(null, 204);
   }
