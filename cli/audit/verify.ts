@@ -1,9 +1,9 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
+import { isDeepStrictEqual } from "node:util";
 import { statementsSignedBy } from "../../functions/audit/statements";
 import { keySetSchema } from "../../functions/contract/evidence";
-import { digestOf } from "../../functions/governance/digest";
 import { failure } from "../client/error";
 import { decoderFor, readText } from "../input";
 import type { Trust } from "./checkpoints";
@@ -61,7 +61,7 @@ async function verifyReceipt(text: string, { open }: Trust): Promise<Verdict> {
   if (!saved?.jws) throw new Error("It is not a receipt, nor an export with one record a line.");
   const { statement, fault } = await open("receipt", saved.jws);
   if (!statement) return { faults: [{ kind: fault, detail: signatureFault(fault, "The receipt") }], proves: "" };
-  if (digestOf({ receipt: statement, ...saved }) !== digestOf({ receipt: statement, jws: saved.jws })) {
+  if (!isDeepStrictEqual({ receipt: statement, ...saved }, { receipt: statement, jws: saved.jws })) {
     return { faults: [{ kind: "edited", detail: "What the receipt shows is not what was signed." }], proves: "" };
   }
 

@@ -3,20 +3,17 @@ import type { Settings } from "../settings";
 import { CheckpointStore } from "../store/audit-checkpoints";
 import { AuditFiles } from "../store/audit-files";
 import { AuditIndex } from "../store/audit-index";
-import { AuditReader } from "../store/audit-reader";
 import { ReceiptStore } from "../store/audit-receipts";
 import type { Storage } from "../store/storage";
 import { Signer } from "./signer";
 
-/** What reads the log and vouches for it. */
+/** What the log is read from, and what vouches for it. */
 export function createEvidence(storage: Storage, settings: Settings) {
   const files = new AuditFiles(storage);
-  const index = new AuditIndex(storage, files);
   return {
     issuer: settings.COUNTERSIGN_PORTAL_URL,
     files,
-    index,
-    reader: new AuditReader(files, index),
+    index: new AuditIndex(storage, files),
     checkpoints: new CheckpointStore(storage),
     receipts: new ReceiptStore(storage),
     signer: new Signer(ownVault(settings)),

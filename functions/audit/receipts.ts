@@ -2,15 +2,19 @@ import type { SignedReceipt, Statement } from "../contract/evidence";
 import { type EndState, hasEnded } from "../contract/operation";
 import { Problem } from "../contract/problem";
 import { logFault } from "../faults";
+import { digestOf } from "../governance/digest";
 import type { Operation, Step } from "../governance/operation/record";
 import { maskSecrets } from "../governance/secrets";
 import type { Call } from "../operations/call";
 import { visibleOperation } from "../operations/follow-operation";
 import { maskedPreviewOf } from "../operations/view";
 import type { Services } from "../services";
+import { wellFormedJson } from "../store/audit-writer";
 import { claimOf } from "./statements";
 
 const owedPerTurn = 1000;
+
+const wellFormedDigestOf = (value: unknown) => digestOf(JSON.parse(wellFormedJson(value)));
 
 function azureIdsOf({ progress }: Step, { correlationId }: Operation) {
   if (progress.phase === "waiting") return {};
@@ -20,7 +24,7 @@ function azureIdsOf({ progress }: Step, { correlationId }: Operation) {
   return { clientRequestId: progress.attempt.id, correlationId: progress.attempt.correlationId ?? correlationId };
 }
 
-/** It holds nothing that the agent may not see, so everyone gets the same receipt. */
+/** Everyone gets the same receipt, so the impact, which can tell of what is outside the agent's scopes, is a digest. */
 async function receiptOf({ evidence }: Services, operation: Operation, outcome: EndState) {
   const { id, tool, effect, connection, agent, reason, requestHash, approval, error, createdAt, endedAt } = operation;
   return maskSecrets<Statement<"receipt">>({
@@ -38,6 +42,7 @@ async function receiptOf({ evidence }: Services, operation: Operation, outcome: 
       method: step.request.method,
       url: step.request.url,
       preview: maskedPreviewOf(step),
+      impactDigest: step.impact && wellFormedDigestOf(step.impact),
       ...azureIdsOf(step, operation),
     })),
     approvalsRequired: approval?.required ?? 0,

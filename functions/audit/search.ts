@@ -7,12 +7,12 @@ import { listFor, pagingInQuery } from "../operations/oversight";
 import type { Services } from "../services";
 import type { AuditPage, AuditPosition } from "../store/audit-reader";
 import { later, settlingSeconds } from "./days";
-import { type Filters, filtersSchema, matcherOf, runsForward } from "./filters";
+import { type Filters, facetsOf, filtersSchema, matcherOf, runsForward } from "./filters";
 
 export const searchQuerySchema = filtersSchema.extend(pagingInQuery).refine(...runsForward);
 
 export async function findRecords(
-  { evidence, operations }: Services,
+  { auditReader, operations }: Services,
   filters: Filters,
   limit: number,
   position?: AuditPosition,
@@ -21,7 +21,9 @@ export async function findRecords(
   // An operation's first record is written shortly before it is stored.
   const createdAt = isOperationId(operation) ? (await operations.get(operation))?.createdAt : undefined;
   const opened = createdAt ? secondsAfter(createdAt, -settlingSeconds) : "";
-  return evidence.reader.search({ matches: matcherOf(filters), from: later(from, opened), to, limit, position });
+  const mayMatch = matcherOf(filters);
+  const matches = (record: AuditRecord) => mayMatch(facetsOf(record));
+  return auditReader.search({ matches, mayMatch, since: later(from, opened), until: to, limit, position });
 }
 
 export async function searchAudit(call: Call, input: unknown): Promise<Answer<AuditRecord[]>> {

@@ -1,5 +1,6 @@
 // The log's upkeep. Each chore is bounded and can be repeated, so what one turn leaves, the next takes up.
 import pLimit from "p-limit";
+import { raiseAlert } from "../alerts";
 import { logFault } from "../faults";
 import type { Services } from "../services";
 import { listEndedBefore, removeOperation } from "../store/audit-expiry";
@@ -17,17 +18,24 @@ export async function tendAudit(services: Services): Promise<void> {
   const keepFrom = daysAfter(dayOf(new Date().toISOString()), -days);
   const chores = {
     "Signing and pruning the audit log": () => signAndPrune(evidence, keepFrom),
-    "Signing owed receipts": () => issueOwedReceipts(services),
+    "Signing owed receipts": () => issueOwedReceipts(services).catch(alertUnsigned),
     "Indexing the audit log": () => indexEndedDays(evidence),
     "Pruning operations": () => pruneOperations(services, keepFrom),
   };
   for (const [name, chore] of Object.entries(chores)) await chore().catch((error) => logFault(name, error));
 }
 
+function alertUnsigned(error: unknown): never {
+  raiseAlert("auditUnsigned", "A checkpoint or a receipt is overdue.");
+  throw error;
+}
+
 /** Nothing is removed until a checkpoint says so, which is how pruning is told from tampering. */
 async function signAndPrune(evidence: Evidence, keepFrom: string): Promise<void> {
   const { signer, files, index } = evidence;
-  const kept = signer.hasKey ? (await checkpoint(evidence, keepFrom)).kept : { day: keepFrom, checkpoint: 0 };
+  const kept = signer.hasKey
+    ? (await checkpoint(evidence, keepFrom).catch(alertUnsigned)).kept
+    : { day: keepFrom, checkpoint: 0 };
   // Only what both allow, in case the retention was lengthened after that checkpoint.
   const expired = (await files.days()).filter((day) => day < kept.day && day < keepFrom);
   for (const day of expired.slice(0, daysPerTurn)) {

@@ -1,5 +1,5 @@
 import { dayOf, oldestOpenDay } from "../audit/days";
-import { type Facets, facetsOf } from "../audit/filters";
+import type { Facets } from "../audit/filters";
 import type { AuditRecord } from "../contract/audit";
 import { type AuditFiles, recordIn } from "./audit-files";
 import { type AuditIndex, byHour, type IndexedHour } from "./audit-index";
@@ -19,10 +19,12 @@ const bytesPerWork = 1024;
 export type AuditPosition = Pick<IndexedHour, "hour" | "unread">;
 
 export interface AuditSearch {
-  matches(facets: Facets): boolean;
+  matches(record: AuditRecord): boolean;
+  /** Lets the index rule an hour out. */
+  mayMatch?(facets: Facets): boolean;
   /** The first and last instants that can match. */
-  from?: string;
-  to?: string;
+  since?: string;
+  until?: string;
   limit: number;
   position?: AuditPosition;
 }
@@ -97,7 +99,7 @@ export class AuditReader {
   ) {}
 
   async search(search: AuditSearch): Promise<AuditPage> {
-    const { matches, limit, from = "", to = "9" } = search;
+    const { matches, limit, since = "", until = "9" } = search;
     const records: AuditRecord[] = [];
     const budget = { left: workPerPage };
     let hasBegun = false;
@@ -114,8 +116,8 @@ export class AuditReader {
 
       for (let tail = newestOf(tails); tail?.newest; tail = newestOf(tails)) {
         const record = tail.newest;
-        if (record.time < from) return { records };
-        const matched = record.time <= to && matches(facetsOf(record));
+        if (record.time < since) return { records };
+        const matched = record.time <= until && matches(record);
         if (matched && records.length === limit) return stop();
         if (budget.left <= 0) return stop(records.length < limit ? record.time : undefined);
         if (matched) records.push(record);
@@ -129,16 +131,16 @@ export class AuditReader {
 
   /** Newest first. One that the index rules out comes with nothing to read, so that a page can still stop there. */
   private async *hours(search: AuditSearch, budget: { left: number }): AsyncGenerator<AuditPosition> {
-    const { position, matches, from = "", to = "9" } = search;
+    const { position, mayMatch = () => true, since = "", until = "9" } = search;
     if (position) yield position;
-    const isWanted = (hour: string) => hour >= hourOf(from) && hour <= hourOf(to) && hour < (position?.hour ?? "9");
+    const isWanted = (hour: string) => hour >= hourOf(since) && hour <= hourOf(until) && hour < (position?.hour ?? "9");
 
     for (const day of (await this.files.days()).reverse()) {
-      if (day < dayOf(from) || day > dayOf(to) || day > dayOf(position?.hour ?? "9")) continue;
+      if (day < dayOf(since) || day > dayOf(until) || day > dayOf(position?.hour ?? "9")) continue;
       const hours = await this.hoursOf(day, budget);
       for (const { hour, unread, facets } of hours.filter(({ hour }) => isWanted(hour)).reverse()) {
         budget.left -= (facets?.length ?? 0) * workPerFacets;
-        yield { hour, unread: !facets || facets.some(matches) ? unread : {} };
+        yield { hour, unread: !facets || facets.some(mayMatch) ? unread : {} };
       }
     }
   }

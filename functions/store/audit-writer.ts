@@ -30,6 +30,10 @@ const newChain = (): Chain => ({ id: randomBytes(8).toString("hex"), length: 0, 
 /** The folder that holds an hour's blobs, such as 2027-01-02/07. */
 export const hourOf = (time: string) => time.slice(0, 13).replace("T", "/");
 
+/** Canonical JSON has no spelling for half a surrogate pair, which cutting a text short can leave. */
+export const wellFormedJson = (value: unknown) =>
+  JSON.stringify(value, (_, part) => (typeof part === "string" ? part.toWellFormed() : part));
+
 /**
  * Appends this instance's records to a hash chain of its own, so instances never wait for each other.
  * Records that arrive during a write share the next one.
@@ -46,10 +50,7 @@ export class AuditWriter {
 
   /** Resolves once the record is stored. */
   append(event: AuditEvent): Promise<void> {
-    // Canonical JSON has no spelling for half a surrogate pair, which cutting a text short can leave.
-    const json = JSON.stringify(maskSecrets(event), (_, value) =>
-      typeof value === "string" ? value.toWellFormed() : value,
-    );
+    const json = wellFormedJson(maskSecrets(event));
     return new Promise((resolve, reject) => {
       this.queue.push({ json, resolve, reject });
       if (!this.writing) void this.drain();

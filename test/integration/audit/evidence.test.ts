@@ -8,6 +8,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { verifyFile, verifyLines } from "../../../cli/audit/verify";
 import { checkpoint } from "../../../functions/audit/checkpoints";
 import { claimOf } from "../../../functions/audit/statements";
+import { digestOf } from "../../../functions/governance/digest";
 import { checkpointName } from "../../../functions/store/audit-checkpoints";
 import { AuditWriter } from "../../../functions/store/audit-writer";
 import { OperationIndex } from "../../../functions/store/operation-index";
@@ -56,7 +57,7 @@ describe("a receipt", () => {
     const { target, operation } = await gateway.pendingRestart();
     const ask = (token) => gateway.request(token, "GET", receiptPath(operation));
     expect(await ask(gateway.agents.operator)).toMatchObject(problem(409, "OPERATION_OPEN"));
-    const { result, requests, approval } = await gateway.approveAndFinish(operation);
+    const { result, requests, approval, impact } = await gateway.approveAndFinish(operation);
     const stored = await eventually(async () => (await evidenceOf(gateway).receipts.get(operation.id)).toString());
 
     const { receipt, jws } = await receiptOf(operation, gateway.agents.operator);
@@ -68,7 +69,14 @@ describe("a receipt", () => {
       agent: { id: "operator" },
       decisions: [{ decision: "approve", by: approval.decisions[0].by }],
       breakGlass: false,
-      requests: [{ resourceId: target.id, preview: requests[0].preview, correlationId: result.correlationId }],
+      requests: [
+        {
+          resourceId: target.id,
+          preview: requests[0].preview,
+          impactDigest: digestOf(impact),
+          correlationId: result.correlationId,
+        },
+      ],
       outcome: "succeeded",
     });
     expect(await ask(gateway.agents.tagger)).toMatchObject(problem(404, "NOT_FOUND"));
