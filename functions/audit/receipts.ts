@@ -2,10 +2,12 @@ import type { SignedReceipt, Statement } from "../contract/evidence";
 import { type EndState, hasEnded } from "../contract/operation";
 import { Problem } from "../contract/problem";
 import { logFault } from "../faults";
+import { countsOf } from "../governance/change-sets/record";
 import { digestOf } from "../governance/digest";
 import type { Operation, Step } from "../governance/operation/record";
 import { maskSecrets } from "../governance/secrets";
 import type { Call } from "../operations/call";
+import { outcomesOf } from "../operations/change-sets/outcomes";
 import { visibleOperation } from "../operations/follow-operation";
 import { maskedPreviewOf } from "../operations/view";
 import type { Services } from "../services";
@@ -24,12 +26,25 @@ function azureIdsOf({ progress }: Step, { correlationId }: Operation) {
   return { clientRequestId: progress.attempt.id, correlationId: progress.attempt.correlationId ?? correlationId };
 }
 
+/** A change set's items are listed in the audit record of its ending, and this is the digest of that list. */
+async function itemsOf(services: Services, operation: Operation) {
+  const items = await outcomesOf(services, operation);
+  if (!items || !operation.set) return undefined;
+  const outcomes = countsOf(items.map(({ state }) => state));
+  return {
+    summary: operation.set.summary,
+    count: items.length,
+    outcomes,
+    digest: wellFormedDigestOf(maskSecrets(items)),
+  };
+}
+
 /** Everyone gets the same receipt, so the impact, which can tell of what is outside the agent's scopes, is a digest. */
-async function receiptOf({ evidence }: Services, operation: Operation, outcome: EndState) {
+async function receiptOf(services: Services, operation: Operation, outcome: EndState) {
   const { id, tool, effect, connection, agent, reason, requestHash, approval, error, createdAt, endedAt } = operation;
   return maskSecrets<Statement<"receipt">>({
     format: 1,
-    issuer: evidence.issuer,
+    issuer: services.evidence.issuer,
     operationId: id,
     tool,
     effect,
@@ -45,6 +60,7 @@ async function receiptOf({ evidence }: Services, operation: Operation, outcome: 
       impactDigest: step.impact && wellFormedDigestOf(step.impact),
       ...azureIdsOf(step, operation),
     })),
+    items: await itemsOf(services, operation),
     approvalsRequired: approval?.required ?? 0,
     decisions: approval?.decisions ?? [],
     breakGlass: approval?.breakGlass ?? false,
@@ -85,6 +101,10 @@ export async function getReceipt(call: Call, id: string): Promise<SignedReceipt>
   const operation = await visibleOperation(call, id, "get_operation");
   if (!getsReceipt(operation)) {
     throw new Problem("NOT_FOUND", "A read has no receipt.", "Look for it in the audit log.");
+  }
+  if (operation.partOf) {
+    const hint = `Ask for the receipt of ${operation.partOf.id}.`;
+    throw new Problem("NOT_FOUND", "An item is covered by the receipt of its change set.", hint);
   }
   if (!hasEnded(operation.state)) {
     throw new Problem("OPERATION_OPEN", "The operation has not ended, so it has no receipt yet.", "Wait for its end.");

@@ -2,15 +2,17 @@
 import pLimit from "p-limit";
 import { raiseAlert } from "../alerts";
 import { logFault } from "../faults";
+import { itemIdOf } from "../governance/change-sets/record";
 import type { Services } from "../services";
-import { listEndedBefore, removeOperation } from "../store/audit-expiry";
+import { listEndedBefore, removeFromHistory, removeOperation, removeResults } from "../store/audit-expiry";
 import { checkpoint, pruneCheckpoints } from "./checkpoints";
 import { dayOf, daysAfter, oldestOpenDay } from "./days";
 import type { Evidence } from "./evidence";
 import { issueOwedReceipts } from "./receipts";
 
 const daysPerTurn = 10;
-const removalsPerTurn = 2000;
+const removalsPerTurn = 5000;
+const pruningMs = 120_000;
 
 export async function tendAudit(services: Services): Promise<void> {
   const { evidence, configuration, settings } = services;
@@ -52,9 +54,19 @@ async function indexEndedDays({ files, index }: Evidence): Promise<void> {
   for (const day of due.reverse().slice(0, daysPerTurn)) await index.build(day);
 }
 
-async function pruneOperations({ storage, evidence }: Services, keepFrom: string): Promise<void> {
+/** The history's row goes last, so that a removal that was interrupted is found again. */
+async function pruneOperations({ storage, evidence, operations }: Services, keepFrom: string): Promise<void> {
+  const giveUpAt = Date.now() + pruningMs;
   await pLimit(8).map(await listEndedBefore(storage, keepFrom, removalsPerTurn), async (expired) => {
-    await evidence.receipts.remove(expired.id);
-    await removeOperation(storage, expired);
+    if (Date.now() > giveUpAt) return;
+    const { id } = expired;
+    const operation = await operations.get(id);
+    // After an interruption, an idempotency key that was used again has given the id to a new operation.
+    if (!operation || (operation.endedAt && operation.endedAt < keepFrom)) {
+      for (const index of operation?.set?.states.keys() ?? []) await removeOperation(storage, itemIdOf(id, index));
+      await Promise.all([evidence.receipts.remove(id), removeResults(storage, id)]);
+      await removeOperation(storage, id);
+    }
+    await removeFromHistory(storage, expired);
   });
 }

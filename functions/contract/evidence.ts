@@ -31,7 +31,7 @@ const receiptSchema = z.object({
       correlationId: z.string().optional(),
     }),
   ),
-  items: z.object({ count: z.int(), outcomes: z.record(z.string(), z.int()), digest }).optional(),
+  items: z.object({ summary: z.string(), count: z.int(), outcomes: z.record(z.string(), z.int()), digest }).optional(),
   approvalsRequired: z.int(),
   decisions: z.array(
     z.object({ decision: z.string(), by: partySchema, at: z.string(), comment: z.string().optional() }),

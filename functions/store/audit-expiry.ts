@@ -2,7 +2,7 @@ import { odata } from "@azure/data-tables";
 import { newestFirstKey } from "../newest-first";
 import { ignoring, type Storage } from "./storage";
 
-export interface Expired {
+interface Expired {
   id: string;
   partitionKey: string;
   rowKey: string;
@@ -23,11 +23,22 @@ export function listEndedBefore(storage: Storage, time: string, most: number): P
   });
 }
 
-/** Its result, then the operation, and last the history's row, by which a crash in between is made good. */
-export async function removeOperation(storage: Storage, { id, partitionKey, rowKey }: Expired): Promise<void> {
-  await storage.run(async ({ tables, containers }, deadline) => {
-    await containers.results.deleteBlob(`${id}.json`, deadline).catch(ignoring(404));
-    await tables.operations.deleteEntity(id, "operation", deadline).catch(ignoring(404));
-    await tables.endedOperations.deleteEntity(partitionKey, rowKey, deadline).catch(ignoring(404));
+export async function removeOperation(storage: Storage, id: string): Promise<void> {
+  await storage.run(({ tables }, deadline) =>
+    tables.operations.deleteEntity(id, "operation", deadline).catch(ignoring(404)),
+  );
+}
+
+/** A read's answer, or a change set's items. */
+export async function removeResults(storage: Storage, id: string): Promise<void> {
+  await storage.run(async ({ containers: { results } }, deadline) => {
+    for await (const { name } of results.listBlobsFlat({ ...deadline, prefix: id }))
+      await results.deleteBlob(name, deadline).catch(ignoring(404));
   });
+}
+
+export async function removeFromHistory(storage: Storage, { partitionKey, rowKey }: Expired): Promise<void> {
+  await storage.run(({ tables }, deadline) =>
+    tables.endedOperations.deleteEntity(partitionKey, rowKey, deadline).catch(ignoring(404)),
+  );
 }

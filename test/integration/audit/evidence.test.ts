@@ -8,6 +8,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { verifyFile, verifyLines } from "../../../cli/audit/verify";
 import { checkpoint } from "../../../functions/audit/checkpoints";
 import { claimOf } from "../../../functions/audit/statements";
+import { itemIdOf } from "../../../functions/governance/change-sets/record";
 import { digestOf } from "../../../functions/governance/digest";
 import { checkpointName } from "../../../functions/store/audit-checkpoints";
 import { AuditWriter } from "../../../functions/store/audit-writer";
@@ -88,6 +89,19 @@ describe("a receipt", () => {
     await gateway.fault({ method: "PATCH", urlIncludes: id, status: 409, headers });
     const { receipt } = await receiptOf(await gateway.finished(ok(await gateway.tag(id, { a: "b" }), 202)));
     expect(receipt).toMatchObject({ outcome: "failed", requests: [{ correlationId: "their-id" }] });
+  });
+
+  test("of a change set has the digest of the items in its ending's record", async () => {
+    const rows = [vm(), vm()];
+    await gateway.add(...rows);
+    const changes = rows.map(({ id }) => ({ action: "restart", resourceId: id }));
+    const asked = await gateway.tool(gateway.agents.operator, "submit_change_set", { changes, idempotencyKey: "set" });
+    const { receipt } = await receiptOf(await gateway.approveAndFinish(ok(asked, 202)));
+    const query = { operation: receipt.operationId, kind: "ending" };
+    const items = await eventually(async () => (await gateway.audit(query))[0].data.items);
+    expect(receipt.items).toMatchObject({ count: 2, outcomes: { succeeded: 2 }, digest: digestOf(items) });
+    const ofItem = await gateway.request(gateway.people.auditor, "GET", receiptPath({ id: items[0].operationId }));
+    expect(ofItem).toMatchObject(problem(404, "NOT_FOUND", "change set"));
   });
 
   test("is found out when edited or forged, and still verifies after the key is rotated", async () => {
@@ -207,7 +221,8 @@ describe("a search", () => {
     expect(await details({ agent: "veteran", ...range })).toEqual(["3 09:30", "3 15:00", "2 09:00"]);
     const [approval] = await gateway.audit({ outcome: "Approved" });
     const decided = await gateway.audit({ person: approval.actor.name, kind: "ending" });
-    expect(decided).toMatchObject([{ operationId: approval.operationId }]);
+    expect(decided.map(({ operationId }) => operationId)).toContain(approval.operationId);
+    expect(decided.filter(({ actor }) => actor.id === "tagger")).toEqual([]);
   });
 
   test.each([
@@ -275,7 +290,9 @@ test("after a restart the timer signs what a vault outage held up, indexes, and 
   const refusal = await gateway.request(gateway.people.auditor, "GET", receiptPath(owed));
   expect(refusal).toMatchObject(problem(503, "SIGNING_UNAVAILABLE"));
 
-  const old = { ...(await new OperationStore(gateway.storage).get(owed.id)), id: "op_old", endedAt: daysAgo(40) };
+  const recent = await new OperationStore(gateway.storage).get(owed.id);
+  const old = { ...recent, id: "op_old", endedAt: daysAgo(40), set: { states: ["succeeded"] } };
+  await new OperationStore(gateway.storage).insert({ ...recent, id: itemIdOf(old.id, 0) });
   await new OperationStore(gateway.storage).insert(old);
   await new OperationStore(gateway.storage).saveAnswer(old.id, { data: [] });
   await new OperationIndex(gateway.storage).addToHistory(old);
@@ -292,6 +309,8 @@ test("after a restart the timer signs what a vault outage held up, indexes, and 
   const [evidence, operations] = [evidenceOf(gateway), new OperationStore(gateway.storage)];
   await eventually(async () => expect(await operations.get(old.id)).toBeUndefined());
   expect([await operations.getAnswer(old.id), await evidence.receipts.get(old.id)]).toEqual([undefined, undefined]);
+  expect(await operations.get(itemIdOf(old.id, 0))).toBeUndefined();
+  expect(await operations.get(owed.id)).toEqual(recent);
   expect(await faultsIn([await evidence.receipts.get(owed.id)], keys)).toEqual([]);
   expect(await evidence.index.days()).toEqual([20, 3, 2].map(day));
   expect(await evidence.checkpoints.get(5)).toBeUndefined();
