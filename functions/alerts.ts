@@ -3,6 +3,7 @@ export const alertMarkers = {
   outcomeUnknown: "countersign.outcome_unknown",
   breakGlass: "countersign.break_glass",
   notificationLost: "countersign.notification_lost",
+  auditUnsigned: "countersign.audit_unsigned",
   sweepFailed: "countersign.sweep_failed",
 } as const;
 

@@ -1,3 +1,4 @@
+import { createEvidence } from "./audit/evidence";
 import { Connections } from "./azure/connections";
 import { EntraTokens } from "./identity/entra-tokens";
 import { Outbox } from "./notifications/outbox";
@@ -21,7 +22,8 @@ import { SweepLedgers } from "./store/sweep-ledgers";
 /** What one instance of the app holds for its whole life. */
 export function createServices(settings: Settings) {
   const storage = new Storage(settings);
-  const audit = new AuditWriter(storage);
+  const audit = new AuditWriter(storage, { copyToLog: settings.COUNTERSIGN_AUDIT_TO_LOG });
+  const evidence = createEvidence(storage, settings);
   const sweepFiles = new SweepFiles(storage);
   const index = new OperationIndex(storage);
   const configuration = new ConfigurationStore(storage, settings);
@@ -30,7 +32,8 @@ export function createServices(settings: Settings) {
     settings,
     storage,
     audit,
-    auditReader: new AuditReader(storage),
+    auditReader: new AuditReader(evidence.files, evidence.index),
+    evidence,
     routineCalls: new RoutineCalls(audit),
     configuration,
     notifications,

@@ -44,6 +44,9 @@ export const settingsSchema = z.object({
   COUNTERSIGN_HEAL_SCHEDULE: z.string().default("*/30 * * * * *"),
   COUNTERSIGN_SCHEDULED_SWEEPS: z.stringbool().default(true),
   COUNTERSIGN_SWEEP_TIMER: z.string().default("0 * * * * *"),
+  COUNTERSIGN_AUDIT_TIMER: z.string().default("0 */15 * * * *"),
+  COUNTERSIGN_AUDIT_DAYS: z.coerce.number().int().min(0).default(0),
+  COUNTERSIGN_AUDIT_TO_LOG: z.stringbool().default(false),
   IDENTITY_ENDPOINT: z.string().optional(),
   IDENTITY_HEADER: z.string().optional(),
 });

@@ -10,7 +10,7 @@ import type { Connection } from "../governance/configuration";
 import { isGuid } from "../governance/resource-id";
 import type { Settings } from "../settings";
 import { type Cloud, ownCloud } from "./clouds";
-import { readSecret } from "./key-vault";
+import { readSecret, type Vault } from "./key-vault";
 
 const retryOptions = { maxRetries: 1 };
 
@@ -23,6 +23,11 @@ export function ownIdentity(settings: Settings): TokenCredential {
   return new ManagedIdentityCredential({ clientId: settings.COUNTERSIGN_IDENTITY_CLIENT_ID, retryOptions });
 }
 
+export function ownVault(settings: Settings): Vault | undefined {
+  const { COUNTERSIGN_KEY_VAULT_URL: url, COUNTERSIGN_SIGN_IN_URL: signInUrl } = settings;
+  return url ? { url, audience: ownCloud(signInUrl).vaultAudience, identity: ownIdentity(settings) } : undefined;
+}
+
 /** The connection's own identity. Nothing is ever taken from the surroundings in its place. */
 export function credentialOf(connection: Connection, cloud: Cloud, settings: Settings): TokenCredential {
   const { tenantId, credential } = connection;
@@ -33,7 +38,7 @@ export function credentialOf(connection: Connection, cloud: Cloud, settings: Set
       "Ask an administrator to set its tenantId to a tenant's GUID.",
     );
   }
-  const { exchangeAudience, vaultAudience } = ownCloud(settings.COUNTERSIGN_SIGN_IN_URL);
+  const { exchangeAudience } = ownCloud(settings.COUNTERSIGN_SIGN_IN_URL);
   // Microsoft's directory of sign-in hosts does not know a custom cloud's.
   const options = { authorityHost: cloud.login, disableInstanceDiscovery: connection.cloud === "custom", retryOptions };
 
@@ -56,14 +61,13 @@ export function credentialOf(connection: Connection, cloud: Cloud, settings: Set
     };
   }
 
-  const vaultUrl = settings.COUNTERSIGN_KEY_VAULT_URL;
-  if (!vaultUrl)
+  const vault = ownVault(settings);
+  if (!vault)
     throw notConfigured(
       connection,
       "keeps its credential in Key Vault, and the app has none",
       "Set COUNTERSIGN_KEY_VAULT_URL.",
     );
-  const vault = { url: vaultUrl, audience: vaultAudience, identity: ownIdentity(settings) };
   return {
     // Read for every new token, so a credential that was rotated in the vault is picked up without a restart.
     async getToken(scopes, request) {

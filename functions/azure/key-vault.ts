@@ -8,7 +8,7 @@ import type { GetTokenOptions, TokenCredential } from "@azure/identity";
 import { z } from "zod";
 import { azureErrorOf, describe, jsonOrNothing } from "./errors";
 
-interface Vault {
+export interface Vault {
   url: string;
   audience: string;
   identity: TokenCredential;
@@ -21,19 +21,28 @@ const pipeline = createPipelineFromOptions({
   redirectOptions: { maxRetries: 0 },
 });
 
-/** The current version of a secret. A certificate's private key is the secret of the same name. */
-export async function readSecret(
+/** A GET, or with a body a POST. `wanted` names it in an error. */
+export async function askVault<Answer>(
   vault: Vault,
-  name: string,
+  schema: z.ZodType<Answer>,
+  { path, body, wanted }: { path: string; body?: object; wanted: string },
   abortSignal?: GetTokenOptions["abortSignal"],
-): Promise<string> {
+): Promise<Answer> {
   const token = await vault.identity.getToken(`${vault.audience}/.default`, { abortSignal });
-  const headers = createHttpHeaders({ authorization: `Bearer ${token?.token}` });
-  const url = `${vault.url}/secrets/${name}?api-version=7.4`;
-  const { status, bodyAsText } = await pipeline.sendRequest(http, createPipelineRequest({ url, headers, abortSignal }));
+  const headers = createHttpHeaders({ authorization: `Bearer ${token?.token}`, "content-type": "application/json" });
+  const url = vault.url + (path.includes("?") ? path : `${path}?api-version=7.4`);
+  const method = body ? "POST" : "GET";
+  const request = createPipelineRequest({ url, method, headers, body: JSON.stringify(body), abortSignal });
+  const { status, bodyAsText } = await pipeline.sendRequest(http, request);
 
-  const body = jsonOrNothing(bodyAsText ?? "");
-  const secret = status === 200 ? secretSchema.safeParse(body).data : undefined;
-  if (secret) return secret.value;
-  throw new Error(`Key Vault gave no secret '${name}'. It answered ${status}${describe(azureErrorOf(body))}`);
+  const json = jsonOrNothing(bodyAsText ?? "");
+  const answer = status === 200 ? schema.safeParse(json).data : undefined;
+  if (answer) return answer;
+  throw new Error(`Key Vault gave no ${wanted}. It answered ${status}${describe(azureErrorOf(json))}`);
+}
+
+/** The current version of a secret. A certificate's private key is the secret of the same name. */
+export async function readSecret(vault: Vault, name: string, abortSignal?: GetTokenOptions["abortSignal"]) {
+  const request = { path: `/secrets/${name}`, wanted: `secret '${name}'` };
+  return (await askVault(vault, secretSchema, request, abortSignal)).value;
 }

@@ -1,23 +1,17 @@
-// The lists that people read: open operations, history and the audit log.
+// The lists that people read: open operations and history.
 import pLimit from "p-limit";
 import { z } from "zod";
 import { type Answer, answerOf } from "../contract/answer";
-import { type AuditRecord, auditKindSchema, auditOutcomeSchema } from "../contract/audit";
 import { hasEnded, type OperationSummary, stateSchema } from "../contract/operation";
 import { roles } from "../contract/person";
 import { requireRole } from "../governance/callers";
-import { isOperationId } from "../governance/operation/hashes";
-import { secondsAfter } from "../governance/operation/record";
-import { foldCase } from "../governance/resource-id";
 import type { Services } from "../services";
-import type { AuditPosition } from "../store/audit-reader";
 import { historyKeyOf, type OpenEntry } from "../store/operation-index";
 import { paging } from "../tools/arguments";
 import { parseArguments } from "./arguments";
 import type { Call } from "./call";
 import { summaryOf } from "./view";
 
-const filterText = z.string().trim().max(2048).optional();
 export const pagingInQuery = {
   ...paging,
   limit: z.preprocess((text) => (text === undefined ? text : Number(text)), paging.limit),
@@ -30,20 +24,6 @@ export const operationsQuerySchema = z.strictObject({
   ...pagingInQuery,
 });
 type OperationsQuery = z.output<typeof operationsQuerySchema>;
-
-export const auditQuerySchema = z.strictObject({
-  actor: filterText.describe("Part of an agent's or person's id or name"),
-  operation: filterText,
-  target: filterText.describe("Part of a resource id"),
-  outcome: auditOutcomeSchema.optional(),
-  kind: z
-    .string()
-    .transform((text) => text.split(","))
-    .pipe(z.array(auditKindSchema))
-    .optional()
-    .describe("Comma-separated"),
-  ...pagingInQuery,
-});
 
 /** Checks the person, records the look, and pages with a cursor that is bound to them and their query. */
 export async function listFor<Schema extends z.ZodObject<typeof pagingInQuery>, Row, Position>(
@@ -89,29 +69,4 @@ async function endedOperations({ index }: Services, { limit, state, agent }: Ope
   const rows = found.slice(0, limit);
   const last = rows.at(-1);
   return { rows, next: last && found.length > limit ? historyKeyOf(last) : undefined };
-}
-
-export function searchAudit(call: Call, input: unknown): Promise<Answer<AuditRecord[]>> {
-  const { auditReader, operations } = call.services;
-  return listFor(call, auditQuerySchema, input, async (query, from?: AuditPosition) => {
-    const { actor, operation, target, outcome, kind, limit } = query;
-    const contains = (text: string | undefined, part: string | undefined) =>
-      !part || foldCase(text ?? "").includes(foldCase(part));
-    const matches = (record: AuditRecord) =>
-      (!operation || record.operationId === operation) &&
-      (!outcome || record.outcome === outcome) &&
-      (!kind || kind.includes(record.kind)) &&
-      contains(record.target, target) &&
-      contains(`${record.actor.id} ${record.actor.name}`, actor);
-
-    // An operation's first record is written shortly before it is stored.
-    const created = operation && isOperationId(operation) ? (await operations.get(operation))?.createdAt : undefined;
-    const { records, next } = await auditReader.search({
-      matches,
-      limit,
-      from,
-      since: created && secondsAfter(created, -3600),
-    });
-    return { rows: records, next };
-  });
 }

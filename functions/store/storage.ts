@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { TableClient } from "@azure/data-tables";
 import { BlobServiceClient, type ContainerClient } from "@azure/storage-blob";
 import { ownIdentity } from "../azure/credentials";
@@ -12,7 +13,7 @@ const tableNames = [
   "notifications",
   "requestRuns",
 ] as const;
-const containerNames = ["audit", "configuration", "results", "sweeps"] as const;
+const containerNames = ["audit", "configuration", "receipts", "results", "search", "sweeps"] as const;
 const deadlineMs = 10_000;
 
 export interface Clients {
@@ -103,6 +104,8 @@ export class Storage {
   }
 
   private async create(deadline: Deadline): Promise<void> {
+    // One listener for each table and container.
+    setMaxListeners(0, deadline.abortSignal);
     try {
       await Promise.all([
         ...Object.values(this.clients.tables).map((table) => table.createTable(deadline)),

@@ -1,5 +1,6 @@
 import { app } from "@azure/functions";
 import * as df from "durable-functions";
+import { tendAudit } from "../audit/tend";
 import { toProblem } from "../faults";
 import { advance } from "../operations/execution/advance";
 import { heal } from "../operations/execution/heal";
@@ -61,4 +62,5 @@ export function registerWorkflows(services: Services): void {
   timer("healOperations", services.settings.COUNTERSIGN_HEAL_SCHEDULE, heal);
   timer("sendNotifications", services.settings.COUNTERSIGN_HEAL_SCHEDULE, ({ outbox }) => outbox.deliverDue());
   timer("tendSweeps", services.settings.COUNTERSIGN_SWEEP_TIMER, tendSweeps);
+  timer("tendAudit", services.settings.COUNTERSIGN_AUDIT_TIMER, tendAudit);
 }

@@ -4,6 +4,7 @@ import type { Directory } from "./identity/directory";
 import type { Journal } from "./journal";
 import type { ActivityLog } from "./monitor/activity-log";
 import type { Secret } from "./vault";
+import type { VaultKey } from "./vault-keys";
 import type { Quotas } from "./wire/quotas";
 
 /** What the control API can change while the simulator runs. */
@@ -21,6 +22,7 @@ export interface Azure {
   directory: Directory;
   /** By lower-case name. */
   vaultSecrets: Journal<Secret>;
+  vaultKey: VaultKey;
   operations: Operations;
   activityLog: ActivityLog;
   quotas: Quotas;

@@ -75,6 +75,8 @@ export function controlApi(azure: Azure, { log, faults }: Traffic): Hono {
     return c.json({ version: secret.version });
   });
 
+  app.post("/key-versions", (c) => c.json({ version: azure.vaultKey.rotate() }));
+
   app.patch("/settings", async (c) => c.json(Object.assign(azure.settings, await bodyOf(c, settingsSchema))));
   return app;
 }

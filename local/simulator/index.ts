@@ -25,6 +25,7 @@ import { Journal } from "./journal";
 import { serveLogs } from "./logs/service";
 import { ActivityLog } from "./monitor/activity-log";
 import { serveVault } from "./vault";
+import { VaultKey } from "./vault-keys";
 import { keptCertificate } from "./wire/certificate";
 import { Listeners } from "./wire/listeners";
 import { Quotas } from "./wire/quotas";
@@ -81,6 +82,7 @@ async function openAzure(options: SimulatorOptions, stopped: AbortSignal) {
     estate,
     directory: new Directory(keys.signingKey, await Journal.open(file("identities"))),
     vaultSecrets: await Journal.open(file("secrets")),
+    vaultKey: await VaultKey.open(join(options.dataDir, "vault-key.jsonl")),
     operations: await Operations.open(file("operations")),
     activityLog: await ActivityLog.open(file("activity"), estate),
     quotas: new Quotas(settings),

@@ -11,6 +11,7 @@ import type {
 } from "../../functions/contract/administration";
 import type { Answer } from "../../functions/contract/answer";
 import type { AuditRecord } from "../../functions/contract/audit";
+import type { SignedReceipt } from "../../functions/contract/evidence";
 import type { OperationSummary, OperationView } from "../../functions/contract/operation";
 import type { ControlView, ExemptionView, FindingsPage, SweepSummary, SweepView } from "../../functions/contract/sweep";
 import type { ApiDescription } from "../administration/api-description";
@@ -22,8 +23,13 @@ import { fetchResult, type Reading, type Result, signedOut } from "./result";
 const onNoAnswer = (cause: unknown) => console.error("The API gave no usable answer.", cause);
 
 /** Calls the API as the signed-in person. It runs only on the server, so their token stays there. */
-async function call<Value>(path: string, init: RequestInit = {}, reading?: Reading<Value>): Promise<Result<Value>> {
-  const session = await sessionCookie.read(await cookies());
+async function call<Value>(
+  path: string,
+  init: RequestInit = {},
+  reading?: Reading<Value>,
+  jar?: Awaited<ReturnType<typeof cookies>>,
+): Promise<Result<Value>> {
+  const session = await sessionCookie.read(jar ?? (await cookies()));
   if (!session) return { failure: signedOut };
   const headers = { authorization: `Bearer ${session.accessToken}`, "content-type": "application/json" };
   return fetchResult(
@@ -47,6 +53,13 @@ export const gateway = {
   cancel: (id: string) => call<OperationView>(`${operationPath(id)}/cancel`, { method: "POST" }),
   undo: (id: string, body: string) => call<OperationView>(`${operationPath(id)}/undo`, { method: "POST", body }),
   audit: (query: Query) => call<Answer<AuditRecord[]>>(withQuery("/audit", query)),
+  /** Bound to the session now, since later pages are read while the answer streams. */
+  async auditExporter(query: Query) {
+    const jar = await cookies();
+    return (cursor?: string) =>
+      call<Answer<string>>(withQuery("/audit/export", { ...query, cursor }), {}, { timeoutMs: 60_000 }, jar);
+  },
+  receipt: (id: string) => call<SignedReceipt>(`${operationPath(id)}/receipt`),
   description: () => call<ApiDescription>("/openapi.json"),
   configuration: () => call<ConfigurationView>("/configuration"),
   saveConfiguration: (body: string) => call<unknown>("/configuration", { method: "PUT", body }),

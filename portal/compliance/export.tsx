@@ -8,7 +8,6 @@ import { FailedAction } from "../ui/failure";
 import { useIsHydrated } from "../ui/hydration";
 import { Spinner } from "../ui/spinner";
 
-const formats = ["csv", "sarif", "json"];
 const asBlob = { timeoutMs: 125_000, read: (response: Response) => response.blob() };
 
 function save(content: Blob, name: string) {
@@ -18,8 +17,22 @@ function save(content: Blob, name: string) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+export function Export({ sweep, filters }: { sweep: string; filters?: Query }) {
+  const path = `/api/sweeps/${sweep}/export`;
+  return <ExportButtons path={path} name={sweep} formats={["csv", "sarif", "json"]} filters={filters} />;
+}
+
+interface Props {
+  path: string;
+  name: string;
+  formats: string[];
+  filters?: Query;
+  /** Where the page has said what is exported: it takes the caption's place in each button's name. */
+  subject?: string;
+}
+
 /** Fetched rather than linked, so that a refusal is shown here instead of being saved as the file. */
-export function Export({ sweep, filters = {} }: { sweep: string; filters?: Query }) {
+export function ExportButtons({ path, name, formats, filters, subject }: Props) {
   const [fetching, setFetching] = useState<string>();
   const [failure, setFailure] = useState<Failure>();
   const isHydrated = useIsHydrated();
@@ -27,21 +40,21 @@ export function Export({ sweep, filters = {} }: { sweep: string; filters?: Query
   async function download(format: string) {
     if (fetching) return;
     setFetching(format);
-    const result = await fetchResult(withQuery(`/api/sweeps/${sweep}/export`, { ...filters, format }), {}, asBlob);
+    const result = await fetchResult(withQuery(path, { ...filters, format }), {}, asBlob);
     setFetching(undefined);
     setFailure(result.failure);
-    if (result.value) save(result.value, `${sweep}.${format}`);
+    if (result.value) save(result.value, `${name}.${format}`);
   }
 
   return (
     <>
       <div className="flex items-center gap-1.5">
-        <span className="mr-0.5 text-xs font-medium text-muted">Export</span>
+        {!subject && <span className="mr-0.5 text-xs font-medium text-muted">Export</span>}
         {formats.map((format) => (
           <button
             key={format}
             type="button"
-            aria-label={`Export ${format.toUpperCase()}`}
+            aria-label={["Export", subject, format.toUpperCase()].filter(Boolean).join(" ")}
             disabled={!isHydrated}
             onClick={() => download(format)}
             className="button min-h-9 gap-1.5 px-2.5 py-0 text-xs lg:min-h-8"

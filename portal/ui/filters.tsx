@@ -49,13 +49,20 @@ interface FieldProps {
 
 const labelled = "grid gap-1 text-xs font-medium text-muted md:min-w-36 md:flex-1";
 
-export function TextFilter({ label, name, value, placeholder }: FieldProps & { placeholder: string }) {
+export function TextFilter({
+  label,
+  name,
+  value,
+  placeholder,
+  type,
+}: FieldProps & { placeholder?: string; type?: "date" }) {
   return (
     <label className={labelled}>
       {label}
       <input
         key={value}
         name={name}
+        type={type}
         defaultValue={value}
         placeholder={placeholder}
         autoCapitalize="none"

@@ -73,7 +73,7 @@ describeInBrowser("the lists", () => {
     await expectUsable(page);
 
     await page.getByRole("combobox", { name: "View" }).selectOption("Everything");
-    await page.getByLabel("Who").fill("demo ADMIN");
+    await page.getByLabel("Person").fill("demo ADMIN");
     await button(page, "Filter").tap();
     await expectText(records, "search_audit");
     expect(await records.innerText()).not.toContain("vm-logged");

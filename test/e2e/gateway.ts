@@ -182,7 +182,10 @@ export class Gateway {
   async azureTrafficDuring(work) {
     const before = (await this.simulator("GET", "/requests")).length;
     await work();
-    return (await this.simulator("GET", "/requests")).slice(before);
+    // Receipts and checkpoints are signed in their own time.
+    const isSigning = ({ url }) =>
+      url.startsWith("/keys/") || (url.startsWith("/msi/") && url.includes("vault.azure.net"));
+    return (await this.simulator("GET", "/requests")).slice(before).filter((request) => !isSigning(request));
   }
 
   async mutationsOf({ id }) {

@@ -120,6 +120,8 @@ export interface Operation {
   expiresAt: string;
   endedAt?: string;
   error?: ProblemBody;
+  /** Azure's id for the request that failed. */
+  correlationId?: string;
 }
 
 /** How long a request that may run stays good for sending. */

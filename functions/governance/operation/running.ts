@@ -12,7 +12,7 @@ export type WorkerEvent = { attemptId?: string } & (
   | { type: "defer"; until: string; cause: ProblemBody }
   | { type: "follow"; following: Following }
   | { type: "succeed"; result: ChangeResult }
-  | { type: "end"; state: "failed" | "stale" | "outcome_unknown"; error: ProblemBody }
+  | { type: "end"; state: "failed" | "stale" | "outcome_unknown"; error: ProblemBody; correlationId?: string }
 );
 
 export function heldAttempt(operation: Operation): Attempt | undefined {
@@ -37,7 +37,7 @@ export function applyWorkerEvent(operation: Operation, event: WorkerEvent, now: 
       return currentStep(next) ? next : ended(next, "succeeded", now, { detail: event.result.evidence });
     }
     case "end":
-      return ended(operation, event.state, now, { error: event.error });
+      return { ...ended(operation, event.state, now, { error: event.error }), correlationId: event.correlationId };
   }
 }
 

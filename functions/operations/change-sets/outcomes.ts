@@ -33,7 +33,7 @@ export async function outcomesOf(services: Services, whole: Operation) {
       progress?.phase === "done"
         ? progress.result.correlationId
         : progress && "attempt" in progress
-          ? progress.attempt.correlationId
+          ? (progress.attempt.correlationId ?? own?.correlationId)
           : undefined;
     const outcome = { state: states[index] ?? "not_run", code: own?.error?.code, correlationId };
     return { index, action, resourceId, requestHash, summary: preview.summary, operationId: own?.id, ...outcome };

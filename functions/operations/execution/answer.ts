@@ -7,7 +7,7 @@ import type { Attempt } from "../../governance/operation/record";
 import type { WorkerEvent } from "../../governance/operation/running";
 import { actions } from "../actions";
 import { accepted, inDoubt, observeOrNot } from "./follow";
-import { deferred, orProblem, succeeded, type Work } from "./work";
+import { deferred, failed, orProblem, succeeded, type Work } from "./work";
 
 /** What Azure's answer to a mutation, or the lack of one, proves. */
 export async function interpretAnswer(
@@ -27,7 +27,7 @@ export async function interpretAnswer(
   // A fault or time-out on Azure's side may have come after the work began.
   if (code === "AZURE_UNAVAILABLE" || answer.status >= 500) return inDoubt(work, attempt, message);
   if (code === "RATE_LIMITED" && answer.status === 429) return { ...deferred(body), attemptId: attempt.id };
-  return { type: "end", attemptId: attempt.id, state: "failed", error: body };
+  return failed(attempt, body);
 }
 
 async function interpretSuccess(work: Work, azure: Azure, attempt: Attempt, reply: Reply): Promise<WorkerEvent> {
@@ -37,8 +37,7 @@ async function interpretSuccess(work: Work, azure: Azure, attempt: Attempt, repl
   if (reply.status === 202) return inDoubt(work, attempt, "Azure accepted the request but gave no way to follow it.");
 
   const result = finalResultOf(reply);
-  if (result.status === "failed")
-    return { type: "end", attemptId: attempt.id, state: "failed", error: result.problem.body };
+  if (result.status === "failed") return failed(attempt, result.problem.body);
 
   const observation = await observeOrNot(work, azure, attempt, reply.body);
   if (actions[work.step.action].showsEffect?.(work.step, observation) === false) {

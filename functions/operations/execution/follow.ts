@@ -13,7 +13,7 @@ import type { WorkerEvent } from "../../governance/operation/running";
 import { actions } from "../actions";
 import type { Observation } from "../actions/action";
 import { activityLogVerdict } from "./evidence";
-import { azureOf, inSeconds, orProblem, report, succeeded, type Work } from "./work";
+import { azureOf, failed, inSeconds, orProblem, report, succeeded, type Work } from "./work";
 
 const longestRunSeconds = 4 * 3600;
 
@@ -78,8 +78,7 @@ export async function follow(work: Work, following: Following): Promise<Operatio
 
 async function pollAzure(work: Work, azure: Azure, attempt: Attempt, poll: Poll): Promise<WorkerEvent> {
   const result = await pollOnce(azure, poll);
-  if (result.status === "failed")
-    return { type: "end", attemptId: attempt.id, state: "failed", error: result.problem.body };
+  if (result.status === "failed") return failed(attempt, result.problem.body);
   if (result.status === "succeeded") {
     return succeeded(
       work,
@@ -104,8 +103,8 @@ async function readBack(work: Work, azure: Azure, attempt: Attempt): Promise<Wor
   }
   const verdict = await orProblem(activityLogVerdict(azure, step, attempt));
   if (!verdict || verdict instanceof Problem) return undefined;
-  if (verdict.failure) return { type: "end", attemptId: attempt.id, state: "failed", error: verdict.failure.body };
   const logged = { ...attempt, correlationId: verdict.correlationId };
+  if (verdict.failure) return failed(logged, verdict.failure.body);
   return succeeded(
     work,
     logged,

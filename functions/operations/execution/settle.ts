@@ -1,4 +1,5 @@
 import { raiseAlert } from "../../alerts";
+import { fileReceipt } from "../../audit/receipts";
 import type { AuditEvent } from "../../contract/audit";
 import type { EndState } from "../../contract/operation";
 import type { Operation } from "../../governance/operation/record";
@@ -48,5 +49,6 @@ export async function settle(services: Services, operation: Operation, outcome: 
     await recordEnding(services, operation, outcome);
     await index.addToHistory(summary);
   }
+  await fileReceipt(services, operation, outcome);
   await index.removeOpen(operation.id);
 }

@@ -25,6 +25,10 @@ export function deferred(cause: ProblemBody): WorkerEvent {
   return { type: "defer", until: inSeconds(Math.max(1, cause.retryAfterSeconds ?? 5)), cause };
 }
 
+export function failed({ id, correlationId }: Attempt, error: ProblemBody): WorkerEvent {
+  return { type: "end", attemptId: id, state: "failed", error, correlationId };
+}
+
 export function succeeded({ step }: Work, attempt: Attempt, evidence: string, observation: Observation): WorkerEvent {
   const ids = { clientRequestId: attempt.id, correlationId: attempt.correlationId };
   return {

@@ -2,14 +2,14 @@
 
 import { z } from "zod";
 import { answerSchema } from "../../contract/answer";
-import { auditRecordSchema } from "../../contract/audit";
 import { decisionRequestSchema, operationSummarySchema, operationViewSchema } from "../../contract/operation";
 import { parseArguments } from "../../operations/arguments";
 import type { Call } from "../../operations/call";
 import { cancelOperation, decideOperation, getOperation } from "../../operations/follow-operation";
 import { undoOperation, undoRequestSchema } from "../../operations/impact/undo";
-import { auditQuerySchema, listOperations, operationsQuerySchema, searchAudit } from "../../operations/oversight";
+import { listOperations, operationsQuerySchema } from "../../operations/oversight";
 import { administrationRoutes } from "./administration-routes";
+import { auditRoutes } from "./audit-routes";
 import { changeSetRoutes } from "./change-set-routes";
 import { complianceRoutes } from "./compliance-routes";
 import { notificationRoutes } from "./notification-routes";
@@ -92,15 +92,7 @@ export const routes: Route[] = [
     output: answerSchema(z.array(operationSummarySchema)),
     handle: (call, { query }) => listOperations(call, query),
   },
-  {
-    method: "GET",
-    path: "/v1/audit",
-    action: "search_audit",
-    summary: "The audit log, newest first. People only",
-    query: auditQuerySchema,
-    output: answerSchema(z.array(auditRecordSchema)),
-    handle: (call, { query }) => searchAudit(call, query),
-  },
+  ...auditRoutes,
   ...administrationRoutes,
   ...notificationRoutes,
   ...changeSetRoutes,
