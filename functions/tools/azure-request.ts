@@ -3,7 +3,7 @@ import { jsonOrNothing } from "../azure/errors";
 import { answerOf, type Gap } from "../contract/answer";
 import { Problem } from "../contract/problem";
 import { requestTool } from "../governance/decide";
-import { judgeOrRefuse } from "../governance/operation/raw-request";
+import { judgeOrRefuse, noCircumstances } from "../governance/operation/raw-request";
 import { parseRequest } from "../governance/requests";
 import { methods } from "../governance/requests/types";
 import { parseResourceId } from "../governance/resource-id";
@@ -13,10 +13,10 @@ import { submitChanges } from "../operations/submit-change";
 import { changing, paging } from "./arguments";
 import { defineRead } from "./tool";
 
-/** For a request that `submit` has found to be a read, which no circumstance changes. */
+/** For a request that `submit` has found to be a read. */
 function readIn(args: RawRequest): RawRead {
   const request = parseRequest(args);
-  return readOf(request, judgeOrRefuse(request, { shutdownScopes: [], ownPrincipals: [] }));
+  return readOf(request, judgeOrRefuse(request, noCircumstances));
 }
 
 const notReady: Gap = { code: "NOT_READY", detail: "Azure is still working on it.", hint: "Continue with the cursor." };

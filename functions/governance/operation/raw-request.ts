@@ -16,6 +16,9 @@ export interface RequestVerdict
   digest: string;
 }
 
+/** Enough to judge a read, which none of them changes. */
+export const noCircumstances: Circumstances = { shutdownScopes: [], ownPrincipals: [] };
+
 export function judgeOrRefuse(request: CanonicalRequest, circumstances: Circumstances): Judged {
   const judgement = judgeRequest(request, circumstances);
   if (judgement.effect === "refused") throw judgement.problem;

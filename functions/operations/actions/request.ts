@@ -1,6 +1,7 @@
 import { jsonOrNothing } from "../../azure/errors";
 import { digestOf } from "../../governance/digest";
-import { canonicalOf, judgeOrRefuse } from "../../governance/operation/raw-request";
+import { canonicalOf, judgeOrRefuse, noCircumstances } from "../../governance/operation/raw-request";
+import { judgeRequest } from "../../governance/requests";
 import { sameText } from "../../governance/resource-id";
 import { maskSecrets } from "../../governance/secrets";
 import { lookAt, type Survey, surveyTarget } from "../requests/survey";
@@ -10,7 +11,7 @@ import type { Action } from "./action";
 const maxAnswerLength = 16_000;
 
 export const requestAction: Action = {
-  async inspect(azure, { request: exact, circumstances = { shutdownScopes: [], ownPrincipals: [] } }) {
+  async inspect(azure, { request: exact, circumstances = noCircumstances }) {
     const request = canonicalOf(exact);
     const { currentUrl, target } = judgeOrRefuse(request, circumstances);
     const current = currentUrl
@@ -39,7 +40,11 @@ export const requestAction: Action = {
     return { summary, consequence, changes };
   },
 
-  async observe(azure, { request: { service, method, url } }, _attempt, answer) {
+  async observe(azure, { request }, _attempt, answer) {
+    const { service, method, url } = request;
+    // What no agent may read is not kept either, although the request may have set it.
+    const asRead = judgeRequest({ ...canonicalOf(request), method: "GET" }, noCircumstances);
+    if (asRead.effect === "secret") return {};
     const text = answer ?? (method === "PUT" || method === "PATCH" ? (await azure.fetch({ service, url })).body : "");
     if (text.length > maxAnswerLength) return { answer: "Azure's answer is too large to keep. Read the resource." };
     return { answer: maskSecrets(jsonOrNothing(text)) };

@@ -20,7 +20,7 @@ export async function lookAt<Seen>(reading: Promise<Seen>): Promise<Seen | null 
   const seen = await orProblem(reading);
   if (!(seen instanceof Problem)) return seen;
   if (seen.code === "AZURE_NOT_FOUND") return null;
-  if (seen.status >= 429) throw seen;
+  if (seen.status >= 429 && seen.code !== "MALFORMED_OUTPUT") throw seen;
   return "unreadable";
 }
 

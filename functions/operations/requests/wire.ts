@@ -1,4 +1,5 @@
 // A request from `az` or an SDK, which must be answered as Azure would answer it.
+import { setImmediate } from "node:timers/promises";
 import { Problem } from "../../contract/problem";
 import { type Grant, permit } from "../../governance/decide";
 import { tenureOf } from "../../governance/operation/hashes";
@@ -54,10 +55,10 @@ export async function answerOverWire(call: Call, wire: WireRequest): Promise<Rel
 async function read(call: Call, grant: Grant, wire: WireRequest, admitted: RawRead): Promise<Relayed> {
   const azure = call.services.connections.open(grant.connection);
   const relink = (next: RawRead) => sealLink(call, grant, wire, next);
-  // A read changes nothing, so it is on its way while its record is written. No answer leaves without the record.
+  // A read changes nothing, so it goes first and its record is written meanwhile. No answer leaves without the record.
   const [relayed] = await Promise.all([
     sendRead(admitted, { azure, scopes: grant.agent.scopes, relink, relaysErrors: true }),
-    call.record(),
+    setImmediate().then(() => call.record()),
   ]);
   return relayed;
 }

@@ -160,6 +160,16 @@ export function describeChanges(gateway: WireGateway) {
       expect(JSON.stringify([operation, records])).not.toContain("open-sesame");
     });
 
+    test("a value that no agent may read is not kept from Azure's answer", async () => {
+      const url = at(groupOf("app2"), "/providers/Microsoft.ApiManagement/service/api/namedValues/phrase");
+      const body = JSON.stringify({ properties: { value: "open-sesame" } });
+      const { run, operation } = await ask("PUT", url, { body });
+      ok(await gateway.decide(operation), 200);
+      await gateway.fault({ method: "PUT", urlIncludes: "namedValues", status: 200, body });
+      ok(await run(), 200);
+      expect(JSON.stringify(await gateway.operation(operation))).not.toContain("open-sesame");
+    });
+
     test("a change to the directory goes to Microsoft Graph, and its agent can follow it", async () => {
       const graphRoles = ["Directory.Read.All", "Group.ReadWrite.All"];
       const grant = { wire: true, graphReads: true, writes: "allow", scopes: [groupOf()] };
