@@ -9,7 +9,7 @@ import type { Change, Operation, TargetFacts } from "./record";
 
 /** How a raw request was judged against its target as it then was. */
 export interface RequestVerdict
-  extends Pick<Judged, "effect" | "rule" | "summary" | "consequence" | "references" | "changes"> {
+  extends Pick<Judged, "effect" | "rule" | "summary" | "consequence" | "reversible" | "references" | "changes"> {
   /** It is a write only because its target is in a shutdown scope. */
   shutdown: boolean;
   /** Differs when the request would now do something other than the approver was shown. */

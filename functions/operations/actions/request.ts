@@ -25,12 +25,12 @@ export const requestAction: Action = {
     const survey: Survey =
       exact.service === "graph" ? { tags: {} } : await surveyTarget(azure, judged, isTarget ? current : undefined);
     const { isMissing, ...facts } = survey;
-    const { effect, rule, summary, references, changes, tagsAfter } = judged;
+    const { effect, rule, summary, reversible, references, changes, tagsAfter } = judged;
     const isForNothing = isMissing && request.method !== "PUT";
     const consequence = `${judged.consequence}${isForNothing ? " Azure does not find its target at present." : ""}`;
     const digest = digestOf({ summary, changes, isMissing });
     const shutdown = effect === "write" && judge([]).effect !== "write";
-    const verdict = { effect, rule, summary, consequence, references, changes, shutdown, digest };
+    const verdict = { effect, rule, summary, consequence, reversible, references, changes, shutdown, digest };
     return { ...facts, tagsAfter, verdict };
   },
 
