@@ -19,13 +19,18 @@ const settings = {
   "auto-upgrade": { enable: "no" },
 };
 
-/** No suffix is given for Storage, Key Vault or registries, so az cannot work out the host of a data plane. */
+/** Commands such as `keyvault create` need the data planes' suffixes to be set. Names under .invalid never resolve. */
 const cloudAt = (wireUrl: string) => ({
   [cloudName]: {
     endpoint_resource_manager: `${wireUrl}/arm`,
     endpoint_active_directory: `${wireUrl}/adfs`,
     endpoint_active_directory_resource_id: `${wireUrl}/`,
     endpoint_microsoft_graph_resource_id: `${wireUrl}/graph/`,
+    suffix_storage_endpoint: "storage.invalid",
+    suffix_keyvault_dns: ".vault.invalid",
+    suffix_mhsm_dns: ".hsm.invalid",
+    suffix_acr_login_server_endpoint: ".registry.invalid",
+    suffix_sql_server_hostname: ".sql.invalid",
   },
 });
 

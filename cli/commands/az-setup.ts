@@ -39,7 +39,9 @@ async function agentKey({ token }: Gateway): Promise<string> {
 /** The gateway takes any tenant, but az writes the one that it was given into what it creates, such as a vault. */
 async function tenantOf({ client }: Gateway, connection: string | undefined): Promise<string> {
   try {
-    for await (const { tenantId } of client.rows("azure_list_subscriptions", { connection })) {
+    const args = { connection, limit: 1 };
+    for await (const row of client.rows("azure_list_subscriptions", args)) {
+      const { tenantId } = row as { tenantId?: string | null };
       if (tenantId && /^[\da-f-]{36}$/i.test(tenantId)) return tenantId;
     }
   } catch (error) {
@@ -82,6 +84,7 @@ async function setUp({ dir, connection, shell, ...options }: SetupOptions): Prom
 
   const chosen = accounts.find(({ isDefault }) => isDefault)?.name;
   note(`az is signed in to ${wireUrl}, in the subscription '${chosen}' (of ${accounts.length}).`, "green");
+  if (accounts.length > 1) note("`az account set --subscription NAME` chooses another.");
   if (process.stdout.isTTY) note("Run this in the shell where az should use Countersign:");
   for (const [variable, value] of Object.entries(variables)) print(shells[shell](variable, value));
 }

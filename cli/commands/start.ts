@@ -46,12 +46,7 @@ export function addStartCommand(program: Command): void {
   const command = program
     .command("start")
     .description("run Countersign on this machine, against a simulated Azure or, read-only, a real one")
-    .option(
-      "--port <n>",
-      "the first of four ports: API, portal, sign-in and az; 0 picks",
-      wholeNumber(0, 65532),
-      7071,
-    )
+    .option("--port <n>", "the first of four ports: API, portal, sign-in and az; 0 picks", wholeNumber(0, 65532), 7071)
     .option("--data <dir>", "where state is kept", path, ".countersign")
     .option("--estate <rows.json>", "Resource Graph rows to load in place of the demo estate", path)
     .addOption(

@@ -22,10 +22,15 @@ function answer(call: Call, row: Row, isNew: boolean): Outcome {
   if (!isLongRunning(call)) {
     return { reply: { status, body: level === "group" ? groupView(row) : resourceView(row) }, applied: true };
   }
+  const isDisk = sameText(type, "Microsoft.Compute/disks");
   const meanwhile = { provisioningState: isNew ? "Creating" : "Updating" };
   const operation = { ...newOperation(call), meanwhile };
   const { reply } = acceptedByProvider({ ...call, operationFault: { only: "Azure-AsyncOperation" } }, row, operation);
-  return { reply: { ...reply, status, body: resourceView(row, meanwhile) }, applied: true, operation };
+  return {
+    reply: { ...reply, status: isDisk ? 202 : status, body: resourceView(row, meanwhile) },
+    applied: true,
+    operation,
+  };
 }
 
 function write(call: Call, body: unknown): Outcome {

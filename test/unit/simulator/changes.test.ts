@@ -56,6 +56,9 @@ describe("writes", () => {
     const account = `${group}/providers/Microsoft.Storage/storageAccounts/stnew`;
     const created = await azure.arm("PUT", `${account}?api-version=2024-01-01`, { location });
     expect((await azure.get(created.headers.location)).body.id).toBe(account);
+    const check = `${dev}/providers/Microsoft.Storage/checkNameAvailability?api-version=2024-01-01`;
+    const answers = await Promise.all(["stfree", "stnew", "St"].map((name) => caller.arm("POST", check, { name })));
+    expect(answers.map(({ body }) => body.reason)).toEqual([undefined, "AlreadyExists", "AccountNameInvalid"]);
     const listKeys = () => caller.arm("POST", `${account}/listKeys?api-version=2024-01-01`);
     expect(outcome(await listKeys())).toBe("403 AuthorizationFailed");
     expect(outcome(await caller.arm("DELETE", group + resources))).toBe("403 AuthorizationFailed");
