@@ -2,7 +2,7 @@ import type { Load, Related } from "../../../functions/contract/impact";
 
 const figure = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
-export const counted = (count: number, noun: string) => `${figure.format(count)} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count: number, noun: string) => `${figure.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const lastSegment = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 /** For example "3 resources inside it would be deleted". */
