@@ -1,3 +1,5 @@
+import { log } from "./log";
+
 /** The deployment's alert rules look for these words in the app's log. */
 export const alertMarkers = {
   outcomeUnknown: "countersign.outcome_unknown",
@@ -8,5 +10,5 @@ export const alertMarkers = {
 } as const;
 
 export function raiseAlert(alert: keyof typeof alertMarkers, subject: string): void {
-  console.error(`${alertMarkers[alert]} ${subject}`);
+  log.error(`${alertMarkers[alert]} ${subject}`);
 }

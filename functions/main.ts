@@ -3,10 +3,12 @@ import * as df from "durable-functions";
 import { createServices } from "./services";
 import { readSettings } from "./settings";
 import { createHttpHandler } from "./surfaces/http/handler";
+import { exportTraces, flushTraces } from "./tracing";
 import { workflowsOf } from "./workflows/client";
 import { registerWorkflows } from "./workflows/register";
 
 const services = createServices(readSettings(process.env));
+if (services.settings.OTEL_EXPORTER_OTLP_ENDPOINT) exportTraces();
 const handleHttp = createHttpHandler(services);
 
 // One catch-all, since the host tries routes in no dependable order. Callers are authenticated inside it.
@@ -19,4 +21,5 @@ app.http("api", {
 });
 
 registerWorkflows(services);
+app.hook.appTerminate(flushTraces);
 app.hook.appTerminate(() => services.routineCalls.flush());

@@ -47,6 +47,7 @@ export const settingsSchema = z.object({
   COUNTERSIGN_AUDIT_TIMER: z.string().default("0 */15 * * * *"),
   COUNTERSIGN_AUDIT_DAYS: z.coerce.number().int().min(0).default(0),
   COUNTERSIGN_AUDIT_TO_LOG: z.stringbool().default(false),
+  OTEL_EXPORTER_OTLP_ENDPOINT: z.url().optional(),
   IDENTITY_ENDPOINT: z.string().optional(),
   IDENTITY_HEADER: z.string().optional(),
 });

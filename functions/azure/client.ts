@@ -9,9 +9,11 @@ import {
 } from "@azure/core-rest-pipeline";
 import type { z } from "zod";
 import { Problem } from "../contract/problem";
+import { currentIds } from "../tracing";
 import { noteBudget } from "./budget";
 import type { Cloud, Service } from "./clouds";
 import { problemOf } from "./errors";
+import { observed } from "./observed";
 import { malformed, parseBody, type Reply } from "./reply";
 import type { TokenSource } from "./tokens";
 
@@ -70,12 +72,15 @@ export class Azure {
       ...(request.body === undefined ? {} : { "content-type": "application/json" }),
       ...request.headers,
     });
-    const { method = "GET", body, clientRequestId: requestId } = request;
-    return () =>
-      this.transmit(
-        createPipelineRequest({ url: cloud[service].origin + request.url, method, headers, body, requestId }),
-        request.maxBytes,
-      );
+    const { method = "GET", body, clientRequestId: requestId = currentIds().requestId } = request;
+    const outgoing = createPipelineRequest({
+      url: cloud[service].origin + request.url,
+      method,
+      headers,
+      body,
+      requestId,
+    });
+    return () => observed(service, outgoing, () => this.transmit(outgoing, request.maxBytes));
   }
 
   /** For requests that change nothing: tries again after throttling, a passing fault or an expired token. */

@@ -6,6 +6,7 @@ import {
 } from "@azure/core-rest-pipeline";
 import type { GetTokenOptions, TokenCredential } from "@azure/identity";
 import { z } from "zod";
+import { contacting, noteContact } from "../contacts";
 import { azureErrorOf, describe, jsonOrNothing } from "./errors";
 
 export interface Vault {
@@ -33,7 +34,8 @@ export async function askVault<Answer>(
   const url = vault.url + (path.includes("?") ? path : `${path}?api-version=7.4`);
   const method = body ? "POST" : "GET";
   const request = createPipelineRequest({ url, method, headers, body: JSON.stringify(body), abortSignal });
-  const { status, bodyAsText } = await pipeline.sendRequest(http, request);
+  const { status, bodyAsText } = await contacting("keyVault", pipeline.sendRequest(http, request));
+  noteContact("keyVault", status === 200 || status === 404);
 
   const json = jsonOrNothing(bodyAsText ?? "");
   const answer = status === 200 ? schema.safeParse(json).data : undefined;

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { AccessToken, TokenCredential } from "@azure/identity";
+import { contacting } from "../contacts";
 import { Problem } from "../contract/problem";
 
 const refreshMarginMs = 5 * 60_000;
@@ -18,7 +19,7 @@ export class TokenSource {
   async get(): Promise<string> {
     const held = this.token;
     if (held && Date.now() < held.expiresOnTimestamp - refreshMarginMs) return held.token;
-    this.fetching ??= this.fetch().finally(() => {
+    this.fetching ??= contacting("azureTokens", this.fetch()).finally(() => {
       this.fetching = undefined;
     });
     try {

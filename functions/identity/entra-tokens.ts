@@ -1,5 +1,6 @@
 import { createRemoteJWKSet, decodeJwt, errors, type JWTPayload, jwtVerify } from "jose";
 import { z } from "zod";
+import { noteContact } from "../contacts";
 import { approverRolePattern, roles } from "../contract/person";
 import { Problem } from "../contract/problem";
 import type { PersonCaller } from "../governance/callers";
@@ -97,12 +98,14 @@ export class EntraTokens {
         requiredClaims: ["exp"],
         clockTolerance: 30,
       });
+      noteContact("signIn", true);
       return payload;
     } catch (error) {
       const keysUnreadable = ["ERR_JOSE_GENERIC", "ERR_JWKS_TIMEOUT", "ERR_JWKS_INVALID"];
       if (error instanceof errors.JOSEError && !keysUnreadable.includes(error.code)) {
         throw unauthenticated(`The token is not valid: ${error.message}.`);
       }
+      noteContact("signIn", false);
       const detail = "The sign-in service's keys could not be read, so no Entra token can be checked.";
       throw new Problem("SIGN_IN_UNAVAILABLE", detail, "Try again shortly.", {}, { cause: error });
     }

@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
+import { SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import type { AuditEvent } from "../contract/audit";
 import type { Problem } from "../contract/problem";
 import { toProblem } from "../faults";
 import { type Caller, partyOf } from "../governance/callers";
 import { refusalOfPause } from "../governance/decide";
+import { maskText } from "../governance/secrets";
 import { authenticate } from "../identity/authenticate";
 import type { Services } from "../services";
+import { traced } from "../tracing";
 
 /** The way to the Durable engine. No start or event fails: the store is the truth, and the healer makes up for a miss. */
 export interface Workflows {
@@ -34,6 +37,10 @@ export class Call {
 
   private get actor(): AuditEvent["actor"] {
     return { kind: this.caller.kind, ...partyOf(this.caller) };
+  }
+
+  get action(): string {
+    return maskText(this.event().action);
   }
 
   /** Adds to what the call's records will say. */
@@ -85,17 +92,35 @@ export interface Entry {
   authorization: string | undefined;
   /** Names a call that is refused before its surface has read it. */
   route?: string;
+  /** The caller's own trace, which this call joins. */
+  traceparent?: string;
 }
 
 export type Outcome<Result> = { callId: string } & ({ result: Result } | { problem: Problem });
 
 /** The way in for every surface: who is calling, the work, and no answer without a record. */
-export async function handleCall<Result>(
+export function handleCall<Result>(entry: Entry, work: (call: Call) => Promise<Result>): Promise<Outcome<Result>> {
+  const origin = { requestId: randomUUID(), traceparent: entry.traceparent };
+  return traced("call", { origin, kind: SpanKind.SERVER }, async (span) => {
+    let action = "call";
+    const outcome = await answer(entry, origin.requestId, (call) =>
+      work(call).finally(() => {
+        action = call.action;
+      }),
+    );
+    span.updateName(action);
+    if ("problem" in outcome) span.setAttribute("error.type", outcome.problem.code);
+    if ("problem" in outcome && outcome.problem.status >= 500) span.setStatus({ code: SpanStatusCode.ERROR });
+    return outcome;
+  });
+}
+
+async function answer<Result>(
   entry: Entry,
+  callId: string,
   work: (call: Call) => Promise<Result>,
 ): Promise<Outcome<Result>> {
   const { services, workflows, authorization } = entry;
-  const callId = randomUUID();
   let call: Call | undefined;
   try {
     const caller = await authenticate(services, authorization);

@@ -2,11 +2,12 @@ import type { Grant } from "../governance/decide";
 import { tenureOf } from "../governance/operation/hashes";
 import { type Operation, secondsAfter, sendWindowSeconds } from "../governance/operation/record";
 import { credentialOf, requesterOf } from "../governance/requesters";
+import { currentOrigin } from "../tracing";
 import type { Call } from "./call";
 
 type Request = Omit<
   Operation,
-  "state" | "agent" | "tenure" | "credential" | "connection" | "timeline" | "createdAt" | "expiresAt"
+  "state" | "agent" | "tenure" | "credential" | "connection" | "timeline" | "origin" | "createdAt" | "expiresAt"
 >;
 
 export function newOperation(
@@ -24,6 +25,7 @@ export function newOperation(
     tenure: tenureOf(grant.agent),
     credential: credentialOf(call.caller),
     connection: grant.connection.id,
+    origin: currentOrigin(),
     timeline: [{ at: now, event: "requested", by: { id, name } }],
     createdAt: now,
     expiresAt: secondsAfter(now, expiresInSeconds),

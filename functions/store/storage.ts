@@ -93,13 +93,12 @@ export class Storage {
     }
   }
 
-  /** Resolves when both Tables and Blobs answer. */
-  async check(): Promise<void> {
-    await this.run(({ tables, containers }, deadline) =>
-      Promise.all([
-        containers.audit.getProperties(deadline),
-        tables.agentKeys.getEntity("health", "health", deadline).catch(ignoring(404)),
-      ]),
+  /** Resolves when that part of the account answers. */
+  async check(part: "tables" | "blobs"): Promise<void> {
+    await this.run<unknown>(({ tables, containers }, deadline) =>
+      part === "blobs"
+        ? containers.audit.getProperties(deadline)
+        : tables.agentKeys.getEntity("health", "health", deadline).catch(ignoring(404)),
     );
   }
 

@@ -1,5 +1,6 @@
 import type { InvocationContext } from "@azure/functions";
 import { type DurableClient, getClient } from "durable-functions";
+import { contacting } from "../contacts";
 import { logFault } from "../faults";
 import type { Workflows } from "../operations/call";
 import { runOperationName, wakeEventName } from "./orchestrators/run-operation";
@@ -29,7 +30,7 @@ async function wake(client: DurableClient, id: string): Promise<void> {
 export function workflowsOf(context: InvocationContext): Workflows {
   const neverFailing = (send: typeof wake) => async (id: string) => {
     try {
-      await send(getClient(context), id);
+      await contacting("orchestrations", send(getClient(context), id));
     } catch (error) {
       logFault(`Reaching the orchestration of ${id}`, error);
     }

@@ -99,6 +99,8 @@ export interface Operation {
   tenure: string;
   credential: RequesterCredential;
   connection: string;
+  /** The call that made it, whose ids its later steps carry. */
+  origin?: { requestId: string; traceparent?: string };
   reason?: string;
   /** The scopes whose data it holds. The agent sees it only while its grant covers them. */
   reach: string[];

@@ -3,6 +3,7 @@ import { isSet } from "../../governance/change-sets/record";
 import { currentStep, type Operation } from "../../governance/operation/record";
 import { announceOperation } from "../../notifications/announce";
 import type { Services } from "../../services";
+import { traced } from "../../tracing";
 import { runSet } from "../change-sets/run";
 import { finishRead, nextLookAt } from "../read-operations";
 import { follow, followAbandonedClaim } from "./follow";
@@ -15,8 +16,14 @@ import { report } from "./work";
  * It is safe to run at any time, any number of times, on several instances at once.
  */
 export async function advance(services: Services, id: string): Promise<string | null> {
-  let operation = await services.operations.get(id);
+  const operation = await services.operations.get(id);
   if (!operation) return null;
+  const attributes = { "countersign.operation_id": id };
+  return traced("advance", { origin: operation.origin, attributes }, () => advanceFrom(services, operation));
+}
+
+async function advanceFrom(services: Services, stored: Operation): Promise<string | null> {
+  let operation = stored;
   while (!hasEnded(operation.state)) {
     const due = nextLookAt(services, operation);
     if (due > new Date().toISOString()) {

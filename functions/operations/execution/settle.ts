@@ -21,6 +21,7 @@ export function auditEventOf(
         ? { kind: "person", ...agent.owner }
         : { kind: "agent", id: agent.id, name: agent.name },
     action: tool,
+    callId: operation.origin?.requestId,
     operationId: id,
     connection,
     effect,

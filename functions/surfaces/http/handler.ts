@@ -1,15 +1,14 @@
 import { File } from "node:buffer";
-import { randomUUID } from "node:crypto";
 import type { HttpRequest, HttpResponseInit } from "@azure/functions";
 import { TrieRouter } from "hono/router/trie-router";
 import { Problem } from "../../contract/problem";
-import { toProblem } from "../../faults";
 import { type Call, handleCall, type Workflows } from "../../operations/call";
 import { callTool } from "../../operations/call-tool";
 import { bytesForModel, fitOperation } from "../../operations/fitting/fit";
 import type { Services } from "../../services";
 import { isMetadataPath, metadataOf } from "../mcp/resource-metadata";
 import { handleWire, isWirePath } from "../wire/endpoint";
+import { healthReply } from "./health";
 import { parseJsonBody } from "./json-body";
 import { describeApi } from "./openapi";
 import { fileReply, jsonReply, problemReply } from "./replies";
@@ -64,21 +63,11 @@ function dispatch(call: Call, request: HttpRequest, url: URL): Promise<HttpRespo
   return handler(call, input, request);
 }
 
-async function health({ storage }: Services): Promise<HttpResponseInit> {
-  try {
-    await storage.check();
-    return jsonReply({ status: "ok" });
-  } catch (error) {
-    const id = randomUUID();
-    return problemReply(toProblem(error, id), id);
-  }
-}
-
 export function createHttpHandler(services: Services) {
   let description: HttpResponseInit | undefined;
   return async (request: HttpRequest, workflows: Workflows): Promise<HttpResponseInit> => {
     const url = new URL(request.url);
-    if (request.method === "GET" && url.pathname === "/v1/health") return health(services);
+    if (request.method === "GET" && url.pathname === "/v1/health") return healthReply(services);
     if (request.method === "GET" && url.pathname === "/v1/sign-in") return signInReply(services.settings);
     if (request.method === "GET" && url.pathname === "/v1/openapi.json") {
       description ??= jsonReply(describeApi());
@@ -86,7 +75,14 @@ export function createHttpHandler(services: Services) {
     }
     if (request.method === "GET" && isMetadataPath(url.pathname)) return jsonReply(metadataOf(services.settings, url));
     const authorization = request.headers.get("authorization") ?? undefined;
-    const entry = { services, workflows, authorization, route: `${request.method} ${url.pathname.slice(0, 200)}` };
+    const traceparent = request.headers.get("traceparent") ?? undefined;
+    const entry = {
+      services,
+      workflows,
+      authorization,
+      traceparent,
+      route: `${request.method} ${url.pathname.slice(0, 200)}`,
+    };
     // The MCP library is loaded by the first request that needs it, so no other waits for it on a cold start.
     if (/^\/mcp\/?$/.test(url.pathname)) return (await import("../mcp/endpoint")).handleMcp(entry, request, url);
     if (isWirePath(url.pathname)) return handleWire(entry, request, url);

@@ -22,8 +22,8 @@ export async function fileReply(file: File, headers: Record<string, string>): Pr
   return { headers: { ...attachment, ...guards, ...headers }, body: await file.arrayBuffer() };
 }
 
-export function problemReply({ status, body }: Problem, requestId: string): HttpResponseInit {
-  return jsonReply({ status, title: STATUS_CODES[status], ...body, requestId }, status, {
+export function problemReply({ status, body }: Problem, requestId: string, more: object = {}): HttpResponseInit {
+  return jsonReply({ status, title: STATUS_CODES[status], ...body, ...more, requestId }, status, {
     "content-type": "application/problem+json",
     "x-request-id": requestId,
     ...(status === 401 ? { "www-authenticate": "Bearer" } : {}),
