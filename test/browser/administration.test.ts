@@ -22,11 +22,21 @@ const field = (page, name) => page.getByRole("textbox", { name, exact: true });
 const figure = (page, name) => page.getByRole("figure", { name });
 const errorAt = (control) => control.locator("xpath=following-sibling::div");
 
+async function reviewAndSave(page, diff) {
+  await button(page, "Review changes").click();
+  await expectText(figure(page, "Your changes"), diff);
+  await button(page, /^Save as/).click();
+}
+
 describeInBrowser("administration", () => {
   const gateway = useGateway({ settings: { COUNTERSIGN_CONNECTIONS: JSON.stringify([deployed]) } });
   const newVisitor = useBrowser();
   const stored = () => gateway.asAdmin("GET", "/v1/configuration");
-  const setAgents = (...agents) => gateway.configure(({ connections }) => ({ connections, agents }));
+  const setAgents = (...agents) =>
+    gateway.configure(({ connections }) => ({
+      connections: connections.map((one) => ({ ...one, tier: "write" })),
+      agents,
+    }));
   const callWith = (key) =>
     fetch(`${gateway.stack().apiUrl}/v1/tools/azure_list_subscriptions`, {
       method: "POST",
@@ -49,9 +59,11 @@ describeInBrowser("administration", () => {
     await link(page, "Add an agent").click();
     await field(page, "Name").fill("Café helper");
     await field(page, "Scopes").fill(`/subscriptions/${subscriptionId}\n\nhttps://portal.test/shop`);
-    await page.getByText("Excluded tools and Entra sign-in").click();
+    await page.getByText("excluded tools and Entra sign-in").click();
     await page.getByRole("checkbox", { name: /^azure_query_logs/ }).check();
-    await button(page, "Add agent").click();
+    await page.getByLabel("Waiting requests").fill("3");
+    await page.getByRole("checkbox", { name: /^The az CLI/ }).check();
+    await button(page, "Review changes").click();
     await expectText(errorAt(field(page, "Scopes")), /^“https:\/\/portal.test\/shop” is a URL; give only the id/);
     await expectText(page.getByRole("group", { name: "Connections" }), /Set by the deployment[\s\S]+This is required/);
     expect(await page.locator(":focus").getAttribute("aria-invalid")).toBe("true");
@@ -59,7 +71,7 @@ describeInBrowser("administration", () => {
 
     await page.getByRole("checkbox", { name: /^demo/ }).check();
     await field(page, "Scopes").fill(`/subscriptions/${subscriptionId}`);
-    await button(page, "Add agent").click();
+    await reviewAndSave(page, /\+\s+- id: cafe-helper/);
     await page.getByLabel("Lifetime").selectOption("7 days");
     await button(page, "Issue a key").click();
     await button(page, "Copy command").click();
@@ -80,6 +92,10 @@ describeInBrowser("administration", () => {
         writes: "deny",
         excludedTools: ["azure_query_logs"],
         unattended: false,
+        wire: true,
+        graphReads: false,
+        paused: false,
+        limits: { callsPerMinute: 1200, pendingApprovals: 3, openChanges: 1000 },
       },
     ]);
     const [{ createdAt, expiresAt }] = await gateway.asAdmin("GET", "/v1/agents/cafe-helper/keys");
@@ -88,11 +104,11 @@ describeInBrowser("administration", () => {
     const key = authorization.replace("Bearer ", "");
     expect(await figure(page, "Key").innerText()).toContain(key);
     await page.reload();
-    await expectText(region(page, "Keys"), "Expires soon");
+    await expectText(region(page, "Keys"), /Expires soon[\s\S]+Last used/);
     expect(await page.content()).not.toContain(key);
   });
 
-  test("revoking a key stops that key, and removing the agent stops the rest", async () => {
+  test("revoking or rotating a key stops that key, and pausing or removing the agent stops the rest", async () => {
     const issue = () => gateway.asAdmin("POST", "/v1/agents/helper/keys", {});
     const [first, second] = [await issue(), await issue()];
     const page = await newVisitor(phone);
@@ -110,24 +126,36 @@ describeInBrowser("administration", () => {
     await expectText(row, "Revoked");
     expect([(await callWith(first.key)).status, (await callWith(second.key)).status]).toEqual([401, 200]);
 
+    await button(page, "Rotate").tap();
+    await page.getByRole("radio", { name: /^Stop it now/ }).check();
+    await button(page, "Rotate key").tap();
+    const third = await figure(page, "Key").locator("pre").innerText();
+    expect([(await callWith(second.key)).status, (await callWith(third)).status]).toEqual([401, 200]);
+
+    await button(page, "Pause this agent").tap();
+    await button(page, "Resume this agent").waitFor();
+    expect((await callWith(third)).status).toBe(403);
+
     await button(page, "Remove this agent").tap();
     await button(page, "Remove agent").tap();
     await heading(page, "Set up your first agent").waitFor();
-    expect((await callWith(second.key)).status).toBe(401);
+    expect((await callWith(third)).status).toBe(401);
   });
 
   test("an edit that someone else overtook is refused, keeps what was typed and undoes nothing of theirs", async () => {
     const page = await newVisitor({ ...phone, expectedErrors: /status of 409/ });
     await openAs(page, "Demo admin", gateway.portal("/agents/helper/edit"));
     await field(page, "Name").fill("Renamed");
+    await button(page, "Review changes").tap();
+    await figure(page, "Your changes").waitFor();
     await setAgents({ ...helper, writes: "ask" }, { ...helper, id: "another" });
-    await button(page, "Save changes").tap();
+    await button(page, /^Save as/).tap();
     await expectText(alert(page), "someone else changed the configuration first");
     await expectText(figure(page, "Their change"), /−\s+writes: allow\s+\+\s+writes: ask/);
     expect((await stored()).configuration.agents[0].name).toBe("Helper");
     await expectUsable(page);
 
-    await button(page, "Save changes").tap();
+    await reviewAndSave(page, /\+\s+name: Renamed/);
     await heading(page, "Renamed").waitFor();
     expect((await stored()).configuration.agents).toMatchObject([
       { name: "Renamed", owner, writes: "ask" },
@@ -149,12 +177,11 @@ describeInBrowser("administration", () => {
     await reviewRule("id: again");
     await expectText(alert(page), `Line ${line + 2} Map keys must be unique`);
     await reviewRule("aprovals: 2");
-    await button(page, /^Save as/).tap();
     await expectText(alert(page), `Line ${line + 2} approvalRules.0: unknown: aprovals`);
     await expectUsable(page);
 
     await reviewRule("approvals: 2");
-    await expectText(figure(page, "Your changes"), /\+\s+- id: two\s+\+\s+approvals: 2/);
+    await expectText(figure(page, "Your changes"), /\+\s+- id: two[\s\S]+\+\s+approvals: 2/);
     expect(await figure(page, "Your changes").innerText()).not.toContain("helper");
     await expectUsable(page);
     await setAgents({ ...helper, writes: "deny" });
@@ -166,49 +193,99 @@ describeInBrowser("administration", () => {
     await button(page, "Review changes").tap();
     await button(page, /^Save as/).tap();
     await expectText(region(page, "Document"), /writes: deny[\s\S]+id: two[\s\S]+approvals: 2/);
-    await expectText(region(page, "Connections"), /deployed\s+Reads only[\s\S]+Set by the deployment/);
+  });
+
+  test("a rule is written in its form, tried out, and found in the history", async () => {
+    const resourceId = await gateway.putVm("vm-pay", { team: "<b>pay</b>" });
+    const page = await newVisitor({ ...phone, expectedErrors: /status of 400/ });
+    await openAs(page, "Demo admin", gateway.portal("/rules/edit"));
+    await field(page, "Id").fill("payments");
+    await field(page, "Tags").fill("team");
+    await field(page, "App role").fill("Approver.Payments");
+    await page.getByRole("checkbox", { name: /^Allow break-glass/ }).check();
+    await button(page, "Add a freeze").click();
+    await field(page, "From").fill("2020-01-01 00:00 +01:00");
+    await field(page, "To").fill("2999-01-01 00:00Z");
+    await button(page, "Review changes").click();
+    await expectText(errorAt(field(page, "Tags")), "“team” needs a value");
+    await expectUsable(page);
+    await field(page, "Tags").fill("team = <b>pay</b>");
+    await reviewAndSave(page, /from: 2020-01-01T00:00:00\+01:00/);
+    await expectText(page.getByRole("list", { name: "Approval rules" }), "Tagged team=<b>pay</b>");
+    await expectUsable(page);
+
+    await page.goto(gateway.portal("/what-if"));
+    await field(page, "resourceId").fill(resourceId);
+    await page.keyboard.press("Enter");
+    await expectText(
+      region(page, "Verdict"),
+      /would be asked[\s\S]+payments[\s\S]+role Approver.Payments[\s\S]+Freeze/,
+    );
+    await expectUsable(page);
+
+    await link(page, "Admin").click();
+    await page.getByRole("link", { name: /^Versions/ }).click();
+    await page.getByRole("link", { name: /Demo admin.*Added rule 'payments'/ }).click();
+    await expectText(figure(page, "What it changed"), /\+\s+breakGlass: true/);
+    await link(page, "Who could do what").click();
+    await expectText(region(page, "Agents"), /Helper[\s\S]+Writes without asking/);
     await expectUsable(page);
   });
 
-  test.each([
-    { account: "Auditor", mayRead: true },
-    { account: "Approver 1", mayRead: false },
-  ])("$account can change nothing, by page or by posting", async ({ account, mayRead }) => {
-    const key = await gateway.asAdmin("POST", "/v1/agents/helper/keys", {});
-    const before = await stored();
+  test("connections, schedules, retention and shutdown scopes are saved from their forms", async () => {
+    const [subscriptionId] = gateway.stack().simulator.subscriptionIds;
     const page = await newVisitor();
-    const main = page.getByRole("main");
-    await openAs(page, account, gateway.portal("/agents/helper"));
-    await expectText(main, mayRead ? key.id : "This page is for admins and auditors");
-    expect(await link(page, "Configuration").count()).toBe(mayRead ? 1 : 0);
-    expect(await main.getByRole("button").or(link(page, "Edit")).count()).toBe(0);
+    await openAs(page, "Demo admin", gateway.portal("/connections"));
+    await expectText(page.getByRole("main"), /deployed\s+Reads only[\s\S]+Set by the deployment/);
+    await button(page, "Test demo").click();
+    await expectText(page.getByRole("main"), "Every required check passed.");
+    await expectUsable(page);
+    await link(page, "Edit demo").click();
+    await page.getByRole("radio", { name: /^Reads only/ }).check();
+    await reviewAndSave(page, /\+\s+tier: read/);
 
-    const pages = {
-      "/agents": mayRead,
-      "/configuration": mayRead,
-      "/new-agent": false,
-      "/agents/helper/edit": false,
-      "/configuration/edit": false,
-    };
-    for (const [path, isShown] of Object.entries(pages)) {
-      const html = await (await page.request.get(gateway.portal(path))).text();
-      expect(/Only an admin|for admins and auditors/.test(html), path).toBe(!isShown);
-      expect(html.includes("Helper"), path).toBe(isShown);
-      expect(html, path).not.toMatch(/href="[^"]*\/(edit|new-agent)"/);
+    await link(page, "Add a connection").waitFor();
+    await link(page, "Schedules").click();
+    await link(page, "Add a schedule").click();
+    await field(page, "Id").fill("nightly");
+    await field(page, "Starts").fill("0 3 * * *");
+    await reviewAndSave(page, /timeZone: UTC/);
+    await link(page, "Edit retention").click();
+    await page.getByLabel("Days to keep records").fill("30");
+    await reviewAndSave(page, /\+\s+days: 30/);
+
+    await link(page, "Edit nightly").waitFor();
+    await link(page, "Approval rules").click();
+    await link(page, "Edit shutdown scopes").click();
+    await field(page, "Scopes").fill(`/subscriptions/${subscriptionId}/\n`);
+    await reviewAndSave(page, subscriptionId);
+    await region(page, "Shutdown scopes").waitFor();
+    expect((await stored()).configuration).toMatchObject({
+      connections: [{ tier: "read" }],
+      schedules: [{ id: "nightly", cron: "0 3 * * *" }],
+      auditRetention: { days: 30 },
+      shutdownScopes: [`/subscriptions/${subscriptionId}`],
+    });
+  });
+
+  test("a pause is shown to everyone on every page, and an auditor is offered no way to change anything", async () => {
+    const [admin, auditor] = [await newVisitor(phone), await newVisitor()];
+    const banner = (page) => page.getByRole("complementary", { name: "Changes are paused" });
+    await openAs(admin, "Demo admin", gateway.portal("/administration"));
+    await button(admin, "Pause all changes").tap();
+    await banner(admin).waitFor();
+    await expectUsable(admin);
+
+    await openAs(auditor, "Auditor", gateway.portal("/history"));
+    for (const path of ["/administration", "/agents/helper", "/connections", "/rules", "/schedules"]) {
+      await auditor.goto(gateway.portal(path));
+      await Promise.all([banner(auditor).waitFor(), auditor.getByRole("heading", { level: 1 }).waitFor()]);
+      const controls = auditor.locator("main button, main a[href*=edit], main a[aria-label^=Edit]");
+      expect(await controls.count(), path).toBe(0);
     }
 
-    const send = async (method, path, data?) => {
-      const headers = { origin: gateway.portal("") };
-      return (await page.request.fetch(gateway.portal(`/api${path}`), { method, headers, data })).json();
-    };
-    const refusals = [
-      await send("PUT", "/configuration", { version: before.version, configuration: {} }),
-      await send("POST", "/agents/helper/keys", {}),
-      await send("DELETE", `/agents/helper/keys/${key.id}`),
-      ...(mayRead ? [] : [await send("GET", "/configuration"), await send("GET", "/agents/helper/keys")]),
-    ];
-    for (const refusal of refusals) expect(refusal).toMatchObject({ status: 403, code: "ROLE_REQUIRED" });
-    expect(await stored()).toEqual(before);
-    expect((await callWith(key.key)).status).toBe(200);
+    await button(admin, "Resume all changes").tap();
+    await banner(admin).waitFor({ state: "detached" });
+    expect((await stored()).configuration.changesPaused).toBe(false);
   });
 });

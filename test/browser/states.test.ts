@@ -44,7 +44,7 @@ describeInBrowser("when there is nothing to show", () => {
     await expectText(main, "No change has ended yet");
 
     api.stop();
-    for (const path of ["/", "/history", "/audit", "/operations/op_1", "/agents"]) {
+    for (const path of ["/", "/history", "/audit", "/operations/op_1", "/agents", "/versions"]) {
       await page.goto(url + path);
       await expectText(main, "Countersign did not answer.");
     }
