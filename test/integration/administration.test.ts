@@ -151,6 +151,7 @@ describe("what if", () => {
   test("it sends and stores nothing, and gives the verdict that the real call then gets", async () => {
     const [dev, prod] = [await gateway.add(vm()), await gateway.add(vm({ tags: { env: "prod" } }))];
     const raw = (method, path) => ({ method, url: `${prod.id}${path}?api-version=2024-07-01` });
+    const restarts = [dev, prod].map(({ id }) => ({ action: "restart", resourceId: id }));
     const cases = [
       ["reader", "azure_get_resource", { resourceId: dev.id }, "allow"],
       ["reader", "describe_access", {}, "allow"],
@@ -163,6 +164,8 @@ describe("what if", () => {
       ["operator", "azure_request", raw("GET", ""), "allow"],
       ["operator", "azure_request", raw("DELETE", ""), "ask"],
       ["operator", "azure_request", raw("POST", "/listKeys"), "refuse"],
+      ["operator", "submit_change_set", { changes: restarts }, "ask"],
+      ["reader", "submit_change_set", { changes: restarts }, "refuse"],
       ["unattended", "azure_restart_resource", { resourceId: dev.id }, "refuse"],
     ] as const;
     const before = await gateway.audit();
@@ -171,7 +174,8 @@ describe("what if", () => {
       for (const [agent, tool, args] of cases) answers.push(await whatIf(agent, tool, args));
     });
     expect(answers.map(({ verdict }) => verdict)).toEqual(cases.map(([, , , verdict]) => verdict));
-    expect(traffic.filter(({ service, method }) => service === "arm" && method !== "GET")).toEqual([]);
+    const isRead = ({ method, url }) => method === "GET" || url.includes("Microsoft.ResourceGraph/resources");
+    expect(traffic.filter((request) => request.service === "arm" && !isRead(request))).toEqual([]);
     const actions = (await gateway.audit()).slice(before.length).map(({ action }) => action);
     expect(actions.filter((action) => action !== "search_audit")).toEqual(cases.map(() => "what_if"));
 

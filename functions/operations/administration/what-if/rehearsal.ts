@@ -17,6 +17,8 @@ import { intentOf } from "../../../governance/operation/still-true";
 import type { ChangeArguments, ReadTool, Tool } from "../../../tools/tool";
 import { actions } from "../../actions";
 import { Call } from "../../call";
+import { judgeItems } from "../../change-sets/judge-items";
+import { type Asked, planItems, Refusals } from "../../change-sets/planning";
 import { orProblem } from "../../execution/work";
 import { recentGrant } from "../../grants";
 import { checkCanWork } from "../../impact/checks";
@@ -71,6 +73,7 @@ export class Rehearsal extends Call {
       return raw && "change" in raw ? this.judgeChanges(grant, [raw.change], raw.intent) : this.judgeRead(tool);
     }
     const intent = { tool: tool.name, effect: tool.effect };
+    if ("submit" in tool) return this.judgeSet(grant, intent);
     for (const { id } of tool.targets(args as ChangeArguments)) permit(grant, { ...intent, target: id });
     return this.judgeChanges(grant, tool.plan(args as ChangeArguments), intent);
   }
@@ -78,6 +81,21 @@ export class Rehearsal extends Call {
   private async judgeRead(tool: ReadTool): Promise<Judgement> {
     const { target } = await admitRead(this, tool, this.args);
     return { permissions: [], targets: target ? [{ resourceId: target.id }] : [] };
+  }
+
+  private async judgeSet(grant: Grant, intent: Intent): Promise<Judgement> {
+    permit(grant, intent);
+    const refusals = new Refusals();
+    const planned = await planItems(grant, this.args.changes as Asked[], refusals);
+    const { accepted } = await judgeItems(this.services.connections.open(grant.connection), grant, planned, refusals);
+    refusals.throwAny();
+    return {
+      permissions: accepted.flatMap(({ permissions }) => permissions),
+      targets: accepted.map(({ item: { step } }) => ({
+        resourceId: step.resourceId,
+        tags: step.facts.tagsUnreadable ? undefined : step.facts.tags,
+      })),
+    };
   }
 
   /** Where the real call would stop at a fault of the target's, this goes on, to show what the rules would demand. */
