@@ -192,7 +192,8 @@ export function withDefaults(stored: Partial<Configuration> = {}): Configuration
   const configuration = { ...emptyConfiguration, ...stored };
   return {
     ...configuration,
-    agents: configuration.agents.map((agent) => ({ ...newAgentTerms, ...agent })),
-    approvalRules: configuration.approvalRules.map((rule) => ({ ...newRuleTerms, ...rule })),
+    // The first copy keeps the keys in their order, which YAML and diffs show.
+    agents: configuration.agents.map((agent) => ({ ...agent, ...newAgentTerms, ...agent })),
+    approvalRules: configuration.approvalRules.map((rule) => ({ ...rule, ...newRuleTerms, ...rule })),
   };
 }
