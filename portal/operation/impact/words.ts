@@ -1,8 +1,8 @@
 import type { Load, Related } from "../../../functions/contract/impact";
+import { counted } from "../../compliance/counts";
 
 const figure = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
-const counted = (count: number, noun: string) => `${figure.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const lastSegment = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 /** For example "3 resources inside it would be deleted". */
