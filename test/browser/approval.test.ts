@@ -188,7 +188,7 @@ describeInBrowser("the approval page", () => {
     const { approvalUrl } = await gateway.askToRestart("vm-frozen", { tags: { env: "sale" } });
     const page = await newVisitor(phone);
     await openAs(page, "Approver 1", gateway.portal());
-    // The gateway's own check of a sign-in's age is tested with an old token. Here the page is only told of one.
+    // The page is told that the sign-in is old, which would otherwise take five minutes.
     await page.route("**/api/operations/*", async (route) => {
       const view = await (await route.fetch()).json();
       await route.fulfill({ json: { ...view, viewer: { ...view.viewer, needsFreshSignIn: true } } });
