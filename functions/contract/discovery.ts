@@ -1,0 +1,181 @@
+import { z } from "zod";
+import { gapSchema } from "./answer";
+import { severities } from "./compliance";
+import { partySchema, readProgressSchema, stateSchema } from "./operation";
+import { problemBodySchema } from "./problem";
+
+/** Every read that a discovery makes. No caller can add to them. */
+export const readLabels = {
+  subscription: "Subscription",
+  group: "Resource group",
+  resources: "Resources",
+  configuration: "Configuration",
+  roleAssignments: "Role assignments",
+  roleDefinitions: "Role definitions",
+  privateEndpoints: "Private endpoints",
+  visibility: "The connection's own rights",
+  compliance: "Compliance",
+} as const;
+export type ReadName = keyof typeof readLabels;
+export const readNames = Object.keys(readLabels) as ReadName[];
+const readNameSchema = z.enum(readNames);
+
+const keysOf = <Key extends string>(labels: Record<Key, string>) => z.enum(Object.keys(labels) as Key[]);
+
+export const gapClassLabels = {
+  not_authorised: "Not authorised",
+  timed_out: "Timed out",
+  malformed: "Malformed",
+  failed: "Failed",
+};
+const discoveryGapSchema = gapSchema.extend({ read: readNameSchema, class: keysOf(gapClassLabels) });
+export type DiscoveryGap = z.infer<typeof discoveryGapSchema>;
+
+export const exposureLabels = {
+  public: "Public",
+  restricted: "Public, behind a firewall",
+  private: "Private",
+  unknown: "Exposure unknown",
+  not_assessed: "Not assessed",
+};
+const exposureSchema = z.object({ level: keysOf(exposureLabels), evidence: z.array(z.string()) });
+export type Exposure = z.infer<typeof exposureSchema>;
+
+const resourceFindingSchema = z.object({
+  control: z.string(),
+  status: z.enum(["fail", "not_evaluable", "exempt"]),
+  severity: z.enum(severities),
+  reason: z.string(),
+});
+const complianceSchema = z
+  .object({ passed: z.int(), findings: z.array(resourceFindingSchema) })
+  .nullable()
+  .describe("Null when compliance could not be checked");
+export type Compliance = z.infer<typeof complianceSchema>;
+
+const resourceSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  type: z.string(),
+  seenIn: z.array(readNameSchema),
+  exposure: exposureSchema,
+  compliance: complianceSchema,
+  details: z.record(z.string(), z.unknown()).describe("All else that Azure said of it, with secrets masked"),
+});
+export type DiscoveredResource = z.infer<typeof resourceSchema>;
+
+/** Why an assignment is in the draft, or is only counted. */
+export const treatmentLabels = {
+  drawn: "Drawn as a possible flow",
+  control_plane: "Control plane only, such as Owner, Contributor and Reader",
+  above_group: "Data-plane role on the subscription or above",
+  other_principal: "Data-plane role, not held by a managed identity of this group",
+  no_target: "Data-plane role that applies to nothing else here",
+  unknown_role: "Role could not be resolved",
+};
+export type Treatment = keyof typeof treatmentLabels;
+
+const withheld = z.string().nullable().describe("Null when it lies outside the agent's scopes");
+const assignmentSchema = z.object({
+  id: withheld,
+  scope: withheld,
+  inherited: z.boolean(),
+  principalId: withheld,
+  principalType: z.string().nullable(),
+  roleId: z.string(),
+  roleName: z.string().nullable().describe("Null when it could not be resolved"),
+  treatment: keysOf(treatmentLabels),
+  details: z.record(z.string(), z.unknown()).describe("All else that Azure said of it"),
+});
+export type Assignment = z.infer<typeof assignmentSchema>;
+
+const nodeSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  type: z.string(),
+  outside: z.boolean().describe("It is named by something in the group, and was not itself read"),
+  exposure: exposureSchema.shape.level,
+});
+export type DraftNode = z.infer<typeof nodeSchema>;
+
+const edgeSchema = z.object({
+  from: z.string(),
+  to: z.string(),
+  kind: z.enum(["possible_flow", "private_link"]),
+  basis: z.enum(["inferred", "observed"]),
+  label: z.string().describe("The roles, or the connection's sub-resources and state"),
+  evidence: z.array(z.object({ id: z.string().describe("The record in Azure"), says: z.string() })),
+});
+export type DraftEdge = z.infer<typeof edgeSchema>;
+
+export const discoverySchema = z.object({
+  discoveredAt: z.string(),
+  subscription: z.object({ id: z.string(), name: z.string(), tenantId: z.string().nullable() }),
+  group: z.object({
+    id: z.string(),
+    name: z.string(),
+    compliance: complianceSchema,
+    details: z.record(z.string(), z.unknown()),
+  }),
+  reads: z.record(readNameSchema, z.enum(["whole", "partial", "failed"])),
+  gaps: z.array(discoveryGapSchema),
+  limits: z.array(z.string()),
+  draft: z.object({
+    nodes: z.array(nodeSchema),
+    edges: z.array(edgeSchema),
+    assignments: z.record(keysOf(treatmentLabels), z.int()).nullable().describe("Counts. Null when they were not read"),
+  }),
+  roleAssignments: z.array(assignmentSchema).nullable().describe("Null when they could not be read"),
+  resources: z.array(resourceSchema),
+});
+export type Discovery = z.infer<typeof discoverySchema>;
+
+const differenceSchema = z.object({
+  subject: z.enum(["resource", "role assignment", "link"]),
+  change: z.enum(["added", "removed", "changed"]),
+  name: z.string(),
+  id: z.string(),
+  fields: z.array(z.object({ path: z.string(), before: z.string().nullable(), after: z.string().nullable() })),
+});
+export type Difference = z.infer<typeof differenceSchema>;
+
+const comparisonSchema = z.object({
+  differences: z.array(differenceSchema),
+  notCompared: z.array(z.string()).describe("What a gap in either discovery keeps from being compared"),
+});
+export type Comparison = z.infer<typeof comparisonSchema>;
+
+export const discoverySummarySchema = z.object({
+  id: z.string(),
+  connection: z.string(),
+  groupId: z.string(),
+  groupName: z.string(),
+  subscriptionName: z.string(),
+  discoveredAt: z.string(),
+  startedBy: partySchema,
+  resources: z.int(),
+  gaps: z.int(),
+});
+export type DiscoverySummary = z.infer<typeof discoverySummarySchema>;
+
+export const discoveryViewSchema = z.object({
+  id: z.string(),
+  state: stateSchema,
+  connection: z.string(),
+  subscriptionId: z.string(),
+  resourceGroup: z.string(),
+  startedBy: partySchema,
+  reads: z.array(readProgressSchema),
+  mayCancel: z.boolean(),
+  error: problemBodySchema.optional(),
+  report: discoverySchema.optional().describe("Once it has succeeded, for as long as it is kept"),
+  changes: comparisonSchema.extend({ since: discoverySummarySchema }).optional(),
+});
+export type DiscoveryView = z.infer<typeof discoveryViewSchema>;
+
+export const choiceSchema = z.object({ id: z.string(), name: z.string() });
+export type Choice = z.infer<typeof choiceSchema>;
+
+export const exportExtensions = { json: "json", mermaid: "mmd", markdown: "md" };
+export type ExportFormat = keyof typeof exportExtensions;
+export const exportFormatSchema = keysOf(exportExtensions);

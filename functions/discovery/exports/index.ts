@@ -1,0 +1,9 @@
+import type { Discovery, ExportFormat } from "../../contract/discovery";
+import { exportMarkdown } from "./markdown";
+import { exportMermaid } from "./mermaid";
+
+export const exporters: Record<ExportFormat, { type: string; write(report: Discovery): string }> = {
+  json: { type: "application/json", write: (report) => `${JSON.stringify(report, null, 2)}\n` },
+  mermaid: { type: "text/plain; charset=utf-8", write: exportMermaid },
+  markdown: { type: "text/markdown; charset=utf-8", write: exportMarkdown },
+};

@@ -1,0 +1,79 @@
+import { type Answer, answerOf } from "../../contract/answer";
+import { type Discovery, readNames } from "../../contract/discovery";
+import { hasEnded, type ReadProgress } from "../../contract/operation";
+import { confinedTo, reportOf } from "../../discovery/report";
+import { logFault } from "../../faults";
+import { refusalOfTool } from "../../governance/decide";
+import { sendWindowSeconds } from "../../governance/operation/record";
+import type { ResourceId } from "../../governance/resource-id";
+import type { ReadContext } from "../../tools/tool";
+import type { Work } from "../execution/work";
+import { waitForEnd } from "../follow-operation";
+import { discoveryEnded, gather } from "./gather";
+
+type Job = Omit<Work, "step">;
+
+/** Keeps each read's state in the operation. One write is under way at a time, and it carries all that is known. */
+function progressOf({ services, operation }: Job) {
+  let progress: ReadProgress[] = readNames.map((name) => ({ name, state: "waiting" }));
+  let written = progress;
+  let writing = Promise.resolve();
+  async function write() {
+    if (written === progress) return;
+    written = progress;
+    await services.operations
+      .update(operation.id, (stored) => (hasEnded(stored.state) ? stored : { ...stored, readProgress: written }))
+      .catch((error) => logFault(`Storing the progress of ${operation.id}`, error));
+  }
+  return {
+    note(latest: ReadProgress) {
+      progress = progress.map((known) => (known.name === latest.name ? latest : known));
+      writing = writing.then(write);
+    },
+    stored: () => writing,
+  };
+}
+
+/** Aborts once the operation has ended. A cancellation may arrive at any instance, so it is the store that is watched. */
+function endingOf({ services, operation }: Job): AbortSignal {
+  const ending = new AbortController();
+  waitForEnd(services.operations, operation, sendWindowSeconds).then(
+    () => ending.abort(discoveryEnded()),
+    (error) => ending.abort(error),
+  );
+  return ending.signal;
+}
+
+export async function runDiscovery(context: ReadContext<ResourceId>): Promise<Answer<Discovery>> {
+  const { azure, target: group, agent, job } = context;
+  if (!job) throw new Error("A discovery runs only as an operation.");
+  const { services, operation } = job;
+  const signal = endingOf(job);
+  const progress = progressOf(job);
+  const evidence = await gather({
+    channel: azure.channel,
+    group,
+    configuration: await context.configuration(),
+    complianceRefusal: refusalOfTool(agent, "check_compliance"),
+    signal,
+    onProgress: progress.note,
+  }).finally(progress.stored);
+
+  const report = reportOf(evidence, new Date().toISOString());
+  signal.throwIfAborted();
+  await services.discoveries.keep(
+    {
+      id: operation.id,
+      connection: operation.connection,
+      groupId: report.group.id,
+      groupName: report.group.name,
+      subscriptionName: report.subscription.name,
+      discoveredAt: report.discoveredAt,
+      startedBy: { id: agent.id, name: agent.name },
+      resources: report.resources.length,
+      gaps: report.gaps.length,
+    },
+    report,
+  );
+  return answerOf(confinedTo(agent.scopes, report), { gaps: report.gaps });
+}
