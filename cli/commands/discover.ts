@@ -1,5 +1,11 @@
 import { type Command, Option } from "commander";
-import { type Discovery, type ExportFormat, exportExtensions, type ReadName, readLabels } from "../../functions/contract/discovery";
+import {
+  type Discovery,
+  type ExportFormat,
+  exportExtensions,
+  type ReadName,
+  readLabels,
+} from "../../functions/contract/discovery";
 import { exporters } from "../../functions/discovery/exports";
 import type { Answer, Countersign, OperationView } from "../client/index";
 import { report } from "../exit";
@@ -34,7 +40,11 @@ async function follow(client: Countersign, started: OperationView): Promise<Oper
 async function discover(options: DiscoverOptions): Promise<void> {
   const { subscriptionId, resourceGroup, connection, format } = options;
   const { client } = await requireGateway(options, "anyone");
-  const started = await client.request<OperationView>("POST", "/v1/discoveries", { subscriptionId, resourceGroup, connection });
+  const started = await client.request<OperationView>("POST", "/v1/discoveries", {
+    subscriptionId,
+    resourceGroup,
+    connection,
+  });
   const cancel = () => client.request("POST", `/v1/discoveries/${started.id}/cancel`).catch(report);
   process.once("SIGINT", cancel);
   note(`Discovering ${resourceGroup} as ${started.id}`);
@@ -55,6 +65,9 @@ export function addDiscoverCommand(program: Command): void {
     .requiredOption("--resource-group <name>", "the group to discover")
     .option("--connection <id>", "needed only if there are several")
     .addOption(new Option("--format <format>", "how to print").choices(Object.keys(exportExtensions)).default("json"))
-    .addHelpText("after", examples("discover --subscription-id Production --resource-group rg-shop --format markdown > rg-shop.md"));
+    .addHelpText(
+      "after",
+      examples("discover --subscription-id Production --resource-group rg-shop --format markdown > rg-shop.md"),
+    );
   addGatewayOptions(command, "anyone").action(discover);
 }

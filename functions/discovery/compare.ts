@@ -24,7 +24,8 @@ function shown(value: unknown): string | null {
 function fieldsOf(before: unknown, after: unknown, path: string[] = []): Difference["fields"] {
   const isBranch = (value: unknown) => value === undefined || value === null || typeof value === "object";
   if (JSON.stringify(before ?? null) === JSON.stringify(after ?? null)) return [];
-  if (!isBranch(before) || !isBranch(after)) return [{ path: path.join("."), before: shown(before), after: shown(after) }];
+  if (!isBranch(before) || !isBranch(after))
+    return [{ path: path.join("."), before: shown(before), after: shown(after) }];
   const [was, is] = [childrenOf(before), childrenOf(after)];
   return distinctTexts([...was.keys(), ...is.keys()])
     .filter((name) => path[0] === "tags" || !restless.test(name))
@@ -86,20 +87,28 @@ const linkItems = ({ draft }: Discovery, kind: string): Item[] =>
 const aspects: [what: string, Difference["subject"], needs: ReadName[], items: (report: Discovery) => Item[]][] = [
   ["resources", "resource", [], ({ resources }) => resources.map(resourceItem)],
   ["role assignments", "role assignment", ["roleAssignments"], assignmentItems],
-  ["possible flows", "link", ["roleAssignments", "roleDefinitions", "configuration"], (one) => linkItems(one, "possible_flow")],
+  [
+    "possible flows",
+    "link",
+    ["roleAssignments", "roleDefinitions", "configuration"],
+    (one) => linkItems(one, "possible_flow"),
+  ],
   ["private links", "link", ["privateEndpoints", "configuration"], (one) => linkItems(one, "private_link")],
 ];
 
 export function compareDiscoveries(before: Discovery, after: Discovery): Comparison {
   const notCompared: string[] = [];
   const differences = aspects.flatMap(([what, subject, needs, items]) => {
-    const isWhole = ({ reads }: Discovery) => [...needs, "visibility" as const].every((read) => reads[read] === "whole");
+    const isWhole = ({ reads }: Discovery) =>
+      [...needs, "visibility" as const].every((read) => reads[read] === "whole");
     const sure = { before: isWhole(before), after: isWhole(after) };
     if (!sure.before) notCompared.push(`The earlier discovery has gaps, so added ${what} are not shown.`);
     if (!sure.after) notCompared.push(`This discovery has gaps, so removed ${what} are not shown.`);
     const found = differencesOf(subject, items(before), items(after), sure);
     // A link's label gathers several records, and one that was not read would look like a change.
-    return subject === "link" && !(sure.before && sure.after) ? found.filter(({ change }) => change !== "changed") : found;
+    return subject === "link" && !(sure.before && sure.after)
+      ? found.filter(({ change }) => change !== "changed")
+      : found;
   });
   if ([before, after].some(({ reads }) => reads.configuration !== "whole"))
     notCompared.push("Configuration is compared only for resources whose configuration was read both times.");

@@ -7,7 +7,14 @@ const connectionLists = { automatic: "privateLinkServiceConnections", manual: "m
 const stateOf = (connection: unknown) =>
   textAt(connection, "properties.privateLinkServiceConnectionState.status") ?? "state not given";
 
-function linkOf(from: string, to: string, connection: unknown, owner: string, lead: string, manner?: string): DraftEdge {
+function linkOf(
+  from: string,
+  to: string,
+  connection: unknown,
+  owner: string,
+  lead: string,
+  manner?: string,
+): DraftEdge {
   const parts = distinctTexts(listAt(connection, "properties.groupIds").map(String)).join(", ");
   const state = stateOf(connection);
   return {
@@ -27,7 +34,14 @@ export function linksOf(resources: DiscoveredResource[]): DraftEdge[] {
       listAt(details, `properties.${list}`).flatMap((connection) => {
         const target = textAt(connection, "properties.privateLinkServiceId");
         if (!target) return [];
-        return linkOf(id, target, connection, id, `${name} connects to ${lastSegment(target)}, with ${manner} approval.`, manner);
+        return linkOf(
+          id,
+          target,
+          connection,
+          id,
+          `${name} connects to ${lastSegment(target)}, with ${manner} approval.`,
+          manner,
+        );
       }),
     ),
   );
@@ -43,7 +57,11 @@ export function linksOf(resources: DiscoveredResource[]): DraftEdge[] {
 }
 
 function outsideNode(id: string): DraftNode {
-  const [namespace = "", ...path] = id.split(/\/providers\//i).at(-1)?.split("/") ?? [];
+  const [namespace = "", ...path] =
+    id
+      .split(/\/providers\//i)
+      .at(-1)
+      ?.split("/") ?? [];
   const type = [namespace, ...path.filter((_, index) => index % 2 === 0)].join("/");
   return { id, name: lastSegment(id), type, outside: true, exposure: "unknown" };
 }

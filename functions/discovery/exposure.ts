@@ -17,7 +17,9 @@ const settings: [path: string, open: string | boolean, closed: string | boolean]
 ];
 
 function fromFinding({ status, evidence, reason }: Finding): Exposure {
-  const isFenced = evidence.some(({ property, value }) => /defaultAction$/i.test(property) && /^deny$/i.test(`${value}`));
+  const isFenced = evidence.some(
+    ({ property, value }) => /defaultAction$/i.test(property) && /^deny$/i.test(`${value}`),
+  );
   return {
     level: status === "fail" && isFenced ? "restricted" : levels[status],
     evidence: [reason, ...evidence.map(({ property, value }) => `${property} is ${value ?? "not set"}`)],
@@ -52,7 +54,10 @@ export function exposuresOf(records: ResourceRecord[]): (record: ResourceRecord)
     const own = sameText(record.type, "Microsoft.Network/publicIPAddresses") ? [record.id] : [];
     const addresses = [...own, ...[record, ...cards].flatMap(publicAddressesOf)];
     if (addresses.length > 0)
-      return { level: "public", evidence: distinctTexts(addresses.map((id) => `Public IP address ${lastSegment(id)}`)) };
+      return {
+        level: "public",
+        evidence: distinctTexts(addresses.map((id) => `Public IP address ${lastSegment(id)}`)),
+      };
     if (cards.every((card) => isObject(card?.properties))) return undefined;
     return { level: "unknown", evidence: ["One of its network interfaces was not read."] };
   }

@@ -19,7 +19,11 @@ function actsOn({ dataActions }: RoleDefinition, type: string): boolean {
   });
 }
 
-function flowOf(holder: Holder, target: DiscoveredResource, grant: { id: string; role: string; where: string }): DraftEdge {
+function flowOf(
+  holder: Holder,
+  target: DiscoveredResource,
+  grant: { id: string; role: string; where: string },
+): DraftEdge {
   const says = `${holder.resource.name} holds ${grant.role} on ${grant.where}, through ${holder.through}.`;
   const ends = { from: holder.resource.id, to: target.id };
   return { ...ends, kind: "possible_flow", basis: "inferred", label: grant.role, evidence: [{ id: grant.id, says }] };
@@ -40,12 +44,19 @@ export function flowsOf(evidence: Evidence, resources: DiscoveredResource[]) {
       const owner = ownerOf(index, scope);
       return owner && actsOn(role, owner.type.split("/")[0] ?? "") ? [owner] : [];
     }
-    const stores = storesOf.get(role) ?? resources.filter(({ type }) => type.split("/").length === 2 && actsOn(role, type));
+    const stores =
+      storesOf.get(role) ?? resources.filter(({ type }) => type.split("/").length === 2 && actsOn(role, type));
     storesOf.set(role, stores);
     return stores;
   }
 
-  function treat(id: string, role: RoleDefinition | undefined, scope: string, principalId: string, rider: string): Treatment {
+  function treat(
+    id: string,
+    role: RoleDefinition | undefined,
+    scope: string,
+    principalId: string,
+    rider: string,
+  ): Treatment {
     if (!role) return "unknown_role";
     if (role.dataActions.length === 0) return "control_plane";
     if (!isInGroup(scope)) return "above_group";

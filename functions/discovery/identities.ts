@@ -23,7 +23,11 @@ export function holdersOf(resources: DiscoveredResource[]): Map<string, Holder[]
     const assigned = at(details, "identity.userAssignedIdentities");
     return [
       ...holding(resource, textAt(details, "identity.principalId"), "its system-assigned identity"),
-      ...holding(resource, textAt(details, "properties.identityProfile.kubeletidentity.objectId"), "its kubelet identity"),
+      ...holding(
+        resource,
+        textAt(details, "properties.identityProfile.kubeletidentity.objectId"),
+        "its kubelet identity",
+      ),
       ...Object.entries(isObject(assigned) ? assigned : {}).flatMap(([id, ids]) =>
         holding(
           resource,

@@ -10,7 +10,8 @@ const reportName = (id: string) => `reports/${id}.json`;
 
 /** Two connections may see different parts of one group, so each has its own history. */
 const groupKeyOf = ({ connection, groupId }: DiscoverySummary) => `${connection} ${foldCase(groupId)}`;
-export const isOfSameGroup = (left: DiscoverySummary, right: DiscoverySummary) => groupKeyOf(left) === groupKeyOf(right);
+export const isOfSameGroup = (left: DiscoverySummary, right: DiscoverySummary) =>
+  groupKeyOf(left) === groupKeyOf(right);
 
 function retained(newestFirst: DiscoverySummary[]): DiscoverySummary[] {
   const counts = new Map<string, number>();
@@ -60,6 +61,8 @@ export class DiscoveryStore {
   }
 
   private async remove(name: string): Promise<void> {
-    await this.storage.run(({ containers }, deadline) => containers.discoveries.getBlobClient(name).deleteIfExists(deadline));
+    await this.storage.run(({ containers }, deadline) =>
+      containers.discoveries.getBlobClient(name).deleteIfExists(deadline),
+    );
   }
 }

@@ -32,7 +32,9 @@ function edgeListing(report: Discovery, basis: DraftEdge["basis"], needs: ReadNa
   const names = new Map(report.draft.nodes.map(({ id, name }) => [id, name]));
   const rows = report.draft.edges
     .filter((edge) => edge.basis === basis)
-    .flatMap(({ from, to, evidence }) => evidence.map(({ id, says }) => [names.get(from) ?? from, names.get(to) ?? to, says, id]));
+    .flatMap(({ from, to, evidence }) =>
+      evidence.map(({ id, says }) => [names.get(from) ?? from, names.get(to) ?? to, says, id]),
+    );
   return listing(report, needs, ["From", "To", "Evidence", "Record"], rows);
 }
 
@@ -52,7 +54,13 @@ function assignmentListing(report: Discovery): string {
 }
 
 const findingRows = ({ name, compliance }: { name: string; compliance: Compliance }) =>
-  (compliance?.findings ?? []).map(({ control, status, severity, reason }) => [name, control, status, severity, reason]);
+  (compliance?.findings ?? []).map(({ control, status, severity, reason }) => [
+    name,
+    control,
+    status,
+    severity,
+    reason,
+  ]);
 
 export function exportMarkdown(report: Discovery): string {
   const { subscription, group, resources, gaps } = report;
@@ -73,7 +81,11 @@ export function exportMarkdown(report: Discovery): string {
     Limits: report.limits.map((limit) => `- ${limit}`).join("\n"),
     "Data-flow draft": `\`\`\`mermaid\n${exportMermaid(report)}\`\`\``,
     "Observed: private links": edgeListing(report, "observed", ["privateEndpoints", "configuration"]),
-    "Inferred: possible flows": edgeListing(report, "inferred", ["roleAssignments", "roleDefinitions", "configuration"]),
+    "Inferred: possible flows": edgeListing(report, "inferred", [
+      "roleAssignments",
+      "roleDefinitions",
+      "configuration",
+    ]),
     Resources: listing(report, [], ["Name", "Type", "Exposure", "Evidence", "Id"], resourceRows),
     "Role assignments": assignmentListing(report),
     "Compliance findings": listing(

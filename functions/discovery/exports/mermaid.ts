@@ -3,7 +3,8 @@ import { distinctTexts } from "../values";
 import { visible } from "./text";
 
 /** Mermaid reads quotes, Markdown, HTML, maths and icon names in a label, so all but plain punctuation is an entity code. */
-const escaped = (text: string) => visible(text).replace(/[^\p{L}\p{N}\p{M} ,./\-\P{ASCII}]/gu, (mark) => `#${mark.charCodeAt(0)};`);
+const escaped = (text: string) =>
+  visible(text).replace(/[^\p{L}\p{N}\p{M} ,./\-\P{ASCII}]/gu, (mark) => `#${mark.charCodeAt(0)};`);
 const label = (...lines: string[]) => `"${lines.map(escaped).join("<br/>")}"`;
 
 const isPublic = ({ exposure }: DraftNode) => exposure === "public" || exposure === "restricted";
@@ -12,11 +13,21 @@ const isPublic = ({ exposure }: DraftNode) => exposure === "public" || exposure 
 export function exportMermaid({ subscription, group, draft, gaps }: Discovery): string {
   const names = new Map(draft.nodes.map(({ id }, index) => [id, `n${index + 1}`]));
   const declared = (node: DraftNode) => {
-    const marks = node.outside ? ["Not read"] : isPublic(node) || node.exposure === "unknown" ? [exposureLabels[node.exposure]] : [];
+    const marks = node.outside
+      ? ["Not read"]
+      : isPublic(node) || node.exposure === "unknown"
+        ? [exposureLabels[node.exposure]]
+        : [];
     return `${names.get(node.id)}[${label(node.name, node.type, ...marks)}]${isPublic(node) ? ":::exposed" : ""}`;
   };
-  const missing = distinctTexts(gaps.map((gap) => `${readLabels[gap.read]} - ${gapClassLabels[gap.class].toLowerCase()}`));
-  const legend = ["Dotted - a possible flow, inferred from a role", "Solid - a private link, observed", "Permission is not traffic"];
+  const missing = distinctTexts(
+    gaps.map((gap) => `${readLabels[gap.read]} - ${gapClassLabels[gap.class].toLowerCase()}`),
+  );
+  const legend = [
+    "Dotted - a possible flow, inferred from a role",
+    "Solid - a private link, observed",
+    "Permission is not traffic",
+  ];
   return [
     "flowchart LR",
     `  subgraph resourceGroup[${label(`${group.name} in ${subscription.name}`)}]`,
@@ -24,7 +35,8 @@ export function exportMermaid({ subscription, group, draft, gaps }: Discovery): 
     "  end",
     ...draft.nodes.filter(({ outside }) => outside).map((node) => `  ${declared(node)}`),
     ...draft.edges.map(
-      (edge) => `  ${names.get(edge.from)} ${edge.basis === "inferred" ? "-.->" : "-->"}|${label(edge.label)}| ${names.get(edge.to)}`,
+      (edge) =>
+        `  ${names.get(edge.from)} ${edge.basis === "inferred" ? "-.->" : "-->"}|${label(edge.label)}| ${names.get(edge.to)}`,
     ),
     `  legend[${label(...legend)}]`,
     ...(gaps.length > 0 ? [`  gaps[${label("Incomplete. This draft has gaps in", ...missing)}]`] : []),

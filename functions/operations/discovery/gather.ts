@@ -75,7 +75,8 @@ export async function gather(gathering: Gathering): Promise<Evidence> {
     const roleAssignments = await optional("roleAssignments", reads.readRoleAssignments);
     if (!roleAssignments) onProgress({ name: "roleDefinitions", state: "failed" });
     const roleDefinitions =
-      roleAssignments && (await optional("roleDefinitions", (azure) => reads.readRoleDefinitions(azure, group, roleAssignments)));
+      roleAssignments &&
+      (await optional("roleDefinitions", (azure) => reads.readRoleDefinitions(azure, group, roleAssignments)));
     return { roleAssignments, roleDefinitions };
   }
 
@@ -93,7 +94,17 @@ export async function gather(gathering: Gathering): Promise<Evidence> {
         complianceRefusal ? Promise.reject(complianceRefusal) : reads.readCompliance(azure, group, configuration),
       ),
     ]);
-    return { subscription, group: container, resources, configuration: rows, ...roles, privateEndpoints, visibility, compliance, gaps };
+    return {
+      subscription,
+      group: container,
+      resources,
+      configuration: rows,
+      ...roles,
+      privateEndpoints,
+      visibility,
+      compliance,
+      gaps,
+    };
   } finally {
     finished.abort(discoveryEnded());
   }

@@ -73,10 +73,20 @@ export async function listChoices(call: Call, query: unknown): Promise<Answer<Ch
   const tool: ReadTool = args.subscriptionId === undefined ? azureListSubscriptions : azureListResourceGroups;
   const read = await admitted(call, tool, { ...args, limit: Number.POSITIVE_INFINITY });
   await call.record();
-  const { data, gaps, cursor } = (await runRead(call.services, read)) as Answer<{ name: string; subscriptionId?: string }[]>;
-  if (cursor) throw new Problem("AZURE_UNAVAILABLE", gaps[0]?.detail ?? "Azure's list is too slow to read whole.", "Try again shortly.");
+  const { data, gaps, cursor } = (await runRead(call.services, read)) as Answer<
+    { name: string; subscriptionId?: string }[]
+  >;
+  if (cursor)
+    throw new Problem(
+      "AZURE_UNAVAILABLE",
+      gaps[0]?.detail ?? "Azure's list is too slow to read whole.",
+      "Try again shortly.",
+    );
   const choices = data.map(({ name, subscriptionId }) => ({ id: subscriptionId ?? name, name }));
-  return answerOf(sortedBy(choices, ({ name }) => name), { gaps });
+  return answerOf(
+    sortedBy(choices, ({ name }) => name),
+    { gaps },
+  );
 }
 
 export async function listDiscoveries(call: Call): Promise<Answer<DiscoverySummary[]>> {
@@ -95,9 +105,13 @@ async function operationOf(call: Call, id: string): Promise<Operation> {
   return operation;
 }
 
-const isOwn = (call: Call, { credential }: Operation) => "personId" in credential && credential.personId === personOf(call).id;
+const isOwn = (call: Call, { credential }: Operation) =>
+  "personId" in credential && credential.personId === personOf(call).id;
 
-async function resultOf({ services: { discoveries } }: Call, id: string): Promise<Pick<DiscoveryView, "report" | "changes">> {
+async function resultOf(
+  { services: { discoveries } }: Call,
+  id: string,
+): Promise<Pick<DiscoveryView, "report" | "changes">> {
   const [kept, report] = await Promise.all([discoveries.list(), discoveries.report(id)]);
   const own = kept.find((summary) => summary.id === id);
   const since = own && kept.slice(kept.indexOf(own) + 1).find((summary) => isOfSameGroup(summary, own));
@@ -134,7 +148,9 @@ export async function cancelDiscovery(call: Call, id: string): Promise<Operation
   if (call.caller.kind === "agent" || !isOwn(call, await operationOf(call, id))) return cancelOperation(call, id);
   await call.record();
   const { id: personId, name } = personOf(call);
-  const cancelled = await call.services.operations.update(id, (stored, now) => applyCancellation(stored, { id: personId, name }, now));
+  const cancelled = await call.services.operations.update(id, (stored, now) =>
+    applyCancellation(stored, { id: personId, name }, now),
+  );
   await call.workflows.wake(id);
   return operationViewOf(call, cancelled);
 }
@@ -146,7 +162,12 @@ export async function exportDiscovery(call: Call, id: string, query: unknown): P
   const { format } = parseArguments(exportQuerySchema, query);
   await call.record({ data: { format } });
   const report = state === "succeeded" ? await call.services.discoveries.report(id) : undefined;
-  if (!report) throw new Problem("NOT_FOUND", "This discovery has no report, or it is no longer kept.", "Discover the group again.");
+  if (!report)
+    throw new Problem(
+      "NOT_FOUND",
+      "This discovery has no report, or it is no longer kept.",
+      "Discover the group again.",
+    );
   const { type, write } = exporters[format];
   return new File([write(report)], `discovery-${id}.${exportExtensions[format]}`, { type });
 }

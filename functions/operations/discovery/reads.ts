@@ -75,15 +75,25 @@ const tooMany = () =>
     "Page through it with query_resources instead.",
   );
 
-const urlOf = (scope: string, ending: string, version: string) => withQuery(pathOf(scope) + ending, { "api-version": version });
+const urlOf = (scope: string, ending: string, version: string) =>
+  withQuery(pathOf(scope) + ending, { "api-version": version });
 
-async function readOne<Row extends { id: string }>(azure: Azure, scope: string, version: string, schema: z.ZodType<Row>) {
+async function readOne<Row extends { id: string }>(
+  azure: Azure,
+  scope: string,
+  version: string,
+  schema: z.ZodType<Row>,
+) {
   const value = await azure.read(schema, { url: urlOf(scope, "", version) });
   requireOwn(sameText(value.id, scope));
   return { value };
 }
 
-async function readList<Row extends { id: string }>(azure: Azure, url: string, row: z.ZodType<Row>): Promise<Found<Row[]>> {
+async function readList<Row extends { id: string }>(
+  azure: Azure,
+  url: string,
+  row: z.ZodType<Row>,
+): Promise<Found<Row[]>> {
   const source = { url, page: pageOf(row), keyOf: ({ id }: Row) => id };
   const { rows, next, gaps } = await readRows(azure, source, { limit: maxRows + 1, keep: () => true });
   if (rows.length > maxRows) throw tooMany();
@@ -92,7 +102,11 @@ async function readList<Row extends { id: string }>(azure: Azure, url: string, r
   return { value: rows, gaps: [{ code, detail, hint: "Discover again." }] };
 }
 
-async function readQuery<Row extends { id: string }>(azure: Azure, scope: string, query: Query<Row>): Promise<Found<Row[]>> {
+async function readQuery<Row extends { id: string }>(
+  azure: Azure,
+  scope: string,
+  query: Query<Row>,
+): Promise<Found<Row[]>> {
   const found: Required<Found<Row[]>> = { value: [], gaps: [] };
   let from: QueryPosition | undefined;
   do {
@@ -115,7 +129,11 @@ export const readGroup = (azure: Azure, group: ResourceId) =>
 
 /** Part of this list would mislead, so it is whole or it fails. */
 export async function readResources(azure: Azure, group: ResourceId) {
-  const found = await readList(azure, urlOf(group.id, "/resources", resourcesApiVersion), within(group, resourceSchema));
+  const found = await readList(
+    azure,
+    urlOf(group.id, "/resources", resourcesApiVersion),
+    within(group, resourceSchema),
+  );
   const [gap] = found.gaps ?? [];
   if (gap) throw new Problem(gap.code as Problem["code"], gap.detail, gap.hint);
   return found;
@@ -129,7 +147,11 @@ export const readConfiguration = (azure: Azure, group: ResourceId) =>
   });
 
 export const readPrivateEndpoints = (azure: Azure, group: ResourceId) =>
-  readList(azure, urlOf(group.id, "/providers/Microsoft.Network/privateEndpoints", "2024-05-01"), within(group, endpointSchema));
+  readList(
+    azure,
+    urlOf(group.id, "/providers/Microsoft.Network/privateEndpoints", "2024-05-01"),
+    within(group, endpointSchema),
+  );
 
 /** Unfiltered, the list has those above the group and within it as well. */
 export function readRoleAssignments(azure: Azure, group: ResourceId) {
@@ -174,11 +196,16 @@ export async function readVisibility(azure: Azure, group: ResourceId): Promise<F
   const [permissions, isDenied] = await Promise.all([permissionsAt(azure, group.id), readsDeniedAt(azure, group.id)]);
   if (mayRead(permissions, "*") && !isDenied("*")) return { value: true };
   const detail = `The connection may not read all of ${group.name}, and Azure silently leaves out the rest.`;
-  const hint = "Ask an administrator to give the connection the Reader role there, and to exclude it from deny assignments.";
+  const hint =
+    "Ask an administrator to give the connection the Reader role there, and to exclude it from deny assignments.";
   return { value: true, gaps: [{ code: "VISIBILITY_LIMITED", detail, hint }] };
 }
 
-export async function readCompliance(azure: Azure, group: ResourceId, configuration: Configuration): Promise<Found<Finding[]>> {
+export async function readCompliance(
+  azure: Azure,
+  group: ResourceId,
+  configuration: Configuration,
+): Promise<Found<Finding[]>> {
   const findings: Finding[] = [];
   const { gaps } = await tally(findingsIn(azure, [group.id], configuration), (finding) => findings.push(finding));
   return { value: [...distinctFindings(findings).values()], gaps };

@@ -1,0 +1,6 @@
+import { respond } from "../../../api/result";
+import { discoveries } from "../../../discovery/api";
+
+export async function GET(request: Request): Promise<Response> {
+  return respond(await discoveries.choices(Object.fromEntries(new URL(request.url).searchParams)));
+}

@@ -1,0 +1,74 @@
+"use client";
+
+import { Archive, CircleX, Undo2 } from "lucide-react";
+import { type DiscoveryView, type ExportFormat, exportExtensions } from "../../functions/contract/discovery";
+import { hasEnded } from "../../functions/contract/states";
+import { useLive } from "../api/browser";
+import { Callout } from "../ui/callout";
+import { Downloads } from "../ui/downloads";
+import { OutOfDate } from "../ui/failure";
+import { PageHeader } from "../ui/page-header";
+import { Placard } from "../ui/placard";
+import { Text } from "../ui/text";
+import { Time } from "../ui/time";
+import { Progress } from "./progress";
+import { Report } from "./report";
+import { Start } from "./start";
+
+const pauseMs = ({ state }: DiscoveryView) => (hasEnded(state) ? undefined : 500);
+const formats: [ExportFormat, string][] = [
+  ["json", "JSON"],
+  ["mermaid", "Mermaid"],
+  ["markdown", "Markdown"],
+];
+
+function Ending({ view: { state, error } }: { view: DiscoveryView }) {
+  const isCancelled = state === "cancelled";
+  return (
+    <div className="mb-5 max-w-2xl">
+      <Callout role="alert" Icon={isCancelled ? Undo2 : CircleX} tone={isCancelled ? "tone-neutral" : "tone-bad"}>
+        <strong className="font-semibold">This discovery {isCancelled ? "was cancelled" : state}.</strong> It says
+        nothing about what is in the group. <Text>{error?.detail}</Text> <Text>{error?.hint}</Text>
+      </Callout>
+    </div>
+  );
+}
+
+export function DiscoveryPage({ initial }: { initial: DiscoveryView }) {
+  const { value: view, failure } = useLive(`/api/discoveries/${initial.id}`, initial, pauseMs);
+  const { id, state, connection, subscriptionId, resourceGroup, report } = view;
+  const files = formats.map(([format, label]) => ({
+    label,
+    url: `/api/discoveries/${id}/export?format=${format}`,
+    name: `${resourceGroup}.${exportExtensions[format]}`,
+  }));
+  return (
+    <>
+      <PageHeader title={report?.group.name ?? resourceGroup} parent={{ href: "/discovery", label: "Discovery" }}>
+        In <Text>{report?.subscription.name ?? subscriptionId}</Text>, through {connection}. Started by{" "}
+        <Text>{view.startedBy.name}</Text>
+        {report && (
+          <>
+            , read <Time at={report.discoveredAt} />
+          </>
+        )}
+        .
+      </PageHeader>
+      {hasEnded(state) && (
+        <div className="mb-5 flex flex-wrap items-center justify-between gap-3">
+          <Start label="Discover again" target={{ connection, subscriptionId, resourceGroup }} />
+          {report && <Downloads files={files} />}
+        </div>
+      )}
+      {report && <Report report={report} changes={view.changes} />}
+      {!report && state === "succeeded" && (
+        <Placard as="h2" Icon={Archive} title="This report is no longer kept">
+          Later discoveries have taken its place.
+        </Placard>
+      )}
+      {hasEnded(state) && state !== "succeeded" && <Ending view={view} />}
+      {state !== "succeeded" && <Progress view={view} />}
+      <OutOfDate failure={failure} />
+    </>
+  );
+}
