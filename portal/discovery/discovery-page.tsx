@@ -45,8 +45,8 @@ export function DiscoveryPage({ initial }: { initial: DiscoveryView }) {
   return (
     <>
       <PageHeader title={report?.group.name ?? resourceGroup} parent={{ href: "/discovery", label: "Discovery" }}>
-        In <Text>{report?.subscription.name ?? subscriptionId}</Text>, through {connection}. Started by{" "}
-        <Text>{view.startedBy.name}</Text>
+        In <Text>{report?.subscription.name ?? `subscription ${subscriptionId}`}</Text>, through {connection}. Started
+        by <Text>{view.startedBy.name}</Text>
         {report && (
           <>
             , read <Time at={report.discoveredAt} />

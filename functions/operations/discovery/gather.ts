@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { Azure, type Channel } from "../../azure/client";
 import { type ReadName, readLabels } from "../../contract/discovery";
 import type { ReadProgress } from "../../contract/operation";
@@ -39,6 +39,7 @@ export async function gather(gathering: Gathering): Promise<Evidence> {
     const late = new Problem("AZURE_TIMEOUT", `It did not end within ${deadlineMs / 1000} s.`, "Discover again.");
     const timer = setTimeout(() => own.abort(late), deadlineMs);
     const signal = AbortSignal.any([stopped, own.signal]);
+    setMaxListeners(0, signal);
     onProgress({ name, state: "running" });
     try {
       // Waiting for a token or for quota is shared with other callers, so it is left rather than stopped.

@@ -12,7 +12,7 @@ export interface Point {
 /** Sources on the left and what they reach on the right, with room kept for each edge's label. Points are centres. */
 export function layOut(edges: DraftEdge[]) {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 12, edgesep: 6, ranksep: 96, marginx: 12, marginy: 12 });
+  graph.setGraph({ rankdir: "LR", nodesep: 12, edgesep: 14, ranksep: 96, marginx: 12, marginy: 12 });
   for (const [index, { from, to }] of edges.entries()) {
     graph.setNode(from, { ...nodeSize }).setNode(to, { ...nodeSize });
     graph.setEdge(from, to, { ...labelSize, labelpos: "c" }, String(index));

@@ -1,0 +1,241 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { discoverySchema } from "../../../functions/contract/discovery";
+import { compareDiscoveries } from "../../../functions/discovery/compare";
+import { exporters } from "../../../functions/discovery/exports";
+import { roleAssignment } from "../../../local/simulator/access/roles";
+import { groupOf, resource } from "../../e2e/estate";
+import { blobs, definition, discover, endpoint, group, site, smallEstate, store } from "./azure";
+
+const short = (id) => id.split("/").at(-1);
+const edgesOf = ({ draft }) =>
+  draft.edges.map(({ from, to, basis, label }) => `${short(from)} > ${short(to)}: ${basis}, ${label}`);
+const named = ({ resources }, name) => resources.find((one) => one.name === name);
+const exportsOf = (report) => Object.values(exporters).map(({ write }) => write(report));
+
+describe("the draft", () => {
+  test("draws data-plane roles and private endpoints, and counts the other roles", async () => {
+    const estate = smallEstate();
+    const report = discoverySchema.parse(await discover(estate));
+    expect(report.gaps).toEqual([]);
+    expect(edgesOf(report)).toEqual([
+      "pe > files: observed, blob (Approved)",
+      "pe > shared: observed, blob (manual, Pending)",
+      "job > files: inferred, Blob Reader",
+      "job > logs: inferred, Blob Reader",
+      "web > files: inferred, Blob Reader, Custom Writer",
+    ]);
+    expect(
+      report.draft.edges
+        .at(-1)
+        .evidence.map(({ id }) => id)
+        .sort(),
+    ).toEqual([estate.assignments[0].id, estate.assignments[1].id].sort());
+    expect(report.draft.assignments).toEqual({
+      drawn: 3,
+      control_plane: 2,
+      above_group: 1,
+      other_principal: 1,
+      no_target: 0,
+      unknown_role: 0,
+    });
+    expect(
+      Object.fromEntries(
+        report.draft.nodes.map(({ name, exposure, outside }) => [name, outside ? "outside" : exposure]),
+      ),
+    ).toEqual({
+      pe: "not_assessed",
+      files: "private",
+      logs: "restricted",
+      web: "public",
+      job: "public",
+      shared: "outside",
+    });
+  });
+
+  test("goes by a role's data actions, and keeps an assignment whose role is unknown", async () => {
+    const files = store("files");
+    const definitions = [
+      definition("undone", "Storage Blob Data Owner", [`${blobs}/read`], [`${blobs}/*`]),
+      definition("vault", "Secrets", ["Microsoft.KeyVault/vaults/secrets/getSecret/action"]),
+      definition("all", "Plain Name", ["*"]),
+    ];
+    const assignments = ["undone", "vault", "all", "gone"].map((role) => roleAssignment(files.id, role, "P-WEB"));
+    const report = await discover({ rows: [site("web", "p-web"), files], assignments, definitions });
+    expect(Object.fromEntries(report.roleAssignments.map(({ roleId, treatment }) => [roleId, treatment]))).toEqual({
+      undone: "control_plane",
+      vault: "no_target",
+      all: "drawn",
+      gone: "unknown_role",
+    });
+    expect(report.gaps).toMatchObject([{ read: "roleDefinitions", code: "ROLE_UNRESOLVED" }]);
+  });
+
+  test("follows user-assigned identities, endpoints elsewhere and a machine's public address", async () => {
+    const identity = (name) =>
+      resource("Microsoft.ManagedIdentity/userAssignedIdentities", name, { properties: { principalId: name } });
+    const [used, spare] = [identity("used"), identity("spare")];
+    const card = resource("Microsoft.Network/networkInterfaces", "nic", {
+      properties: { ipConfigurations: [{ properties: { publicIPAddress: { id: `${group}/pip` } } }] },
+    });
+    const machine = resource("Microsoft.Compute/virtualMachines", "vm", {
+      identity: { userAssignedIdentities: { [used.id.toLowerCase()]: {} } },
+      properties: { networkProfile: { networkInterfaces: [{ id: card.id.toUpperCase() }] } },
+    });
+    const privateEndpoint = { id: `${groupOf("hub")}/providers/Microsoft.Network/privateEndpoints/far` };
+    const files = store("files", {
+      privateEndpointConnections: [
+        { properties: { privateEndpoint, privateLinkServiceConnectionState: { status: "Rejected" } } },
+      ],
+    });
+    const assignments = ["used", "spare"].map((principal) => roleAssignment(files.id, "reader", principal));
+    const report = await discover({ ...smallEstate(), rows: [used, spare, card, machine, files], assignments });
+    expect(edgesOf(report)).toEqual([
+      "vm > files: inferred, Blob Reader",
+      "spare > files: inferred, Blob Reader",
+      "far > files: observed, private link (Rejected)",
+    ]);
+    expect(named(report, "vm").exposure).toEqual({ level: "public", evidence: ["Public IP address pip"] });
+  });
+
+  test("says when it has too many flows to hold", async () => {
+    const numbers = Array.from({ length: 72 }, (_, index) => index);
+    const rows = numbers.flatMap((index) => [site(`web${index}`, `p${index}`), store(`files${index}`)]);
+    const report = await discover({
+      ...smallEstate(),
+      rows,
+      assignments: numbers.map((index) => roleAssignment(group, "reader", `p${index}`)),
+    });
+    expect(report.draft.edges.length).toBeLessThanOrEqual(5000);
+    expect(report.gaps).toMatchObject([{ code: "DRAFT_TRUNCATED" }]);
+  });
+});
+
+test("unknown fields are kept, details add to what was seen, and secrets are masked", async () => {
+  const listed = { ...store("files"), novel: { kept: true }, sku: { name: "Standard" }, tags: { a: "1" } };
+  const configured = {
+    ...store("files", { fresh: 1, adminPassword: "hunter2hunter2" }),
+    location: "",
+    sku: { name: "Stale", tier: "Hot" },
+  };
+  const report = await discover({ ...smallEstate(), rows: [], listed: [listed], configured: [configured] });
+  expect(named(report, "files").details).toEqual({
+    location: "westeurope",
+    novel: { kept: true },
+    sku: { name: "Standard", tier: "Hot" },
+    tags: { a: "1" },
+    properties: { fresh: 1, adminPassword: expect.any(String) },
+  });
+  expect(exportsOf(report).join()).not.toContain("hunter2");
+});
+
+test("exports are byte-identical in whatever order Azure lists rows and fields", async () => {
+  const expected = exportsOf(await discover());
+  const property = fc.asyncProperty(
+    fc.infiniteStream(fc.double({ min: 0, max: 1, noNaN: true }).map(String)),
+    async (draws) => {
+      const shuffled = (items) =>
+        items
+          .map((item) => [draws.next().value, item])
+          .sort(([left], [right]) => left.localeCompare(right))
+          .map(([, item]) => item);
+      const rewrite = (value) =>
+        Array.isArray(value)
+          ? shuffled(value.map(rewrite))
+          : value instanceof Object
+            ? Object.fromEntries(shuffled(Object.entries(value)).map(([name, child]) => [name, rewrite(child)]))
+            : value;
+      const estate = smallEstate();
+      // Paging can also repeat a row.
+      const repeating = {
+        ...estate,
+        listed: [...estate.rows, estate.rows[0]],
+        assignments: [...estate.assignments, estate.assignments[0]],
+      };
+      expect(exportsOf(await discover(repeating, { rewrite }))).toEqual(expected);
+    },
+  );
+  await fc.assert(property, { seed: 8, numRuns: 15 });
+});
+
+test.each([
+  'a"]-->b["c',
+  "[x](javascript:alert(1)) ![i](u) <img src=x> **b** `c` a|b \\",
+  "end\n```\n%%{init: {}}%% $$x$$ fa:fa-car #35; &amp;",
+  "données 名前 🙂 \u202egnp",
+])("the name %j stays text in Mermaid and Markdown", async (name) => {
+  const files = { ...store("files"), name };
+  const estate = {
+    rows: [site("web", "p"), files],
+    assignments: [roleAssignment(files.id, "r", "p")],
+    definitions: [definition("r", name, ["*"])],
+  };
+  const [json, mermaid, markdown] = exportsOf(await discover(estate));
+  const shown = name.replaceAll("\n", "‹U+000A›").replace("\u202e", "‹U+202E›");
+  expect(JSON.parse(json).resources[0].name).toBe(name);
+
+  const labels = [/^ {4}n1\["([^"]*?)<br\/>[^"]*"\]$/m, /^ {2}n2 -\.->\|"([^"]*)"\| n1$/m].map(
+    (pattern) => pattern.exec(mermaid)[1],
+  );
+  for (const label of labels) {
+    expect(label.replace(/#\d+;/g, "")).not.toMatch(/["[\]<>|`*%$:&#;\\(){}]/);
+    expect(label.replace(/#(\d+);/g, (_, code) => String.fromCharCode(code))).toBe(shown);
+  }
+
+  expect(markdown.match(/^```/gm)).toHaveLength(2);
+  const row = markdown.split("## Resources\n\n")[1].split("\n")[2];
+  const cells = row.match(/(?:\\.|[^|\\])+/g);
+  expect(cells).toHaveLength(5);
+  expect(cells[0].replace(/\\./g, "")).not.toMatch(/[[\]<>`*$&]/);
+  expect(cells[0].trim().replace(/\\(.)/g, "$1")).toBe(shown);
+});
+
+describe("what changed", () => {
+  const told = ({ differences }) => differences.map(({ subject, change, name }) => `${change} ${subject} ${name}`);
+
+  test("names resources, fields, assignments and links", async () => {
+    const estate = smallEstate();
+    const [web, job, files, logs] = estate.rows;
+    const opened = { ...files, etag: "2", tags: { a: "1" }, properties: { publicNetworkAccess: "Enabled" } };
+    const later = {
+      ...estate,
+      rows: [web, job, opened, logs, store("new"), estate.rows[5]],
+      assignments: estate.assignments.toSpliced(2, 1),
+    };
+    const changes = compareDiscoveries(await discover(estate), await discover(later));
+    expect(told(changes)).toEqual([
+      "changed resource files",
+      "added resource new",
+      "removed resource vault",
+      "removed role assignment Blob Reader for p-job on app",
+      "removed link job → files: Blob Reader",
+      "removed link job → logs: Blob Reader",
+    ]);
+    expect(changes.differences[0].fields).toEqual([
+      { path: "tags.b", before: "2", after: null },
+      { path: "exposure", before: "private", after: "public" },
+      { path: "properties.publicNetworkAccess", before: "Disabled", after: "Enabled" },
+    ]);
+    expect(changes.notCompared).toEqual([]);
+  });
+
+  test("ignores the order of a list within a resource", async () => {
+    const targets = [store("a").id, store("b").id];
+    const withTargets = (ids) => discover({ ...smallEstate(), rows: [endpoint("pe", ids)] });
+    expect(told(compareDiscoveries(await withTargets(targets), await withTargets(targets.toReversed())))).toEqual([]);
+  });
+
+  test.each(["configuration", "roleAssignments", "roleDefinitions", "privateEndpoints", "visibility"])(
+    "a failed read of %s is not a change, in either direction",
+    async (read) => {
+      const [whole, short] = [
+        await discover(),
+        await discover(smallEstate(), { faults: { [read]: { status: 403, body: "" } } }),
+      ];
+      for (const changes of [compareDiscoveries(whole, short), compareDiscoveries(short, whole)]) {
+        expect(told(changes)).toEqual([]);
+        expect(changes.notCompared).not.toEqual([]);
+      }
+    },
+  );
+});
