@@ -1,11 +1,11 @@
 "use client";
 
 import { Archive, CircleX, Undo2 } from "lucide-react";
-import { type DiscoveryView, type ExportFormat, exportExtensions } from "../../functions/contract/discovery";
+import { type DiscoveryView, exportExtensions } from "../../functions/contract/discovery";
 import { hasEnded } from "../../functions/contract/states";
 import { useLive } from "../api/browser";
+import { ExportButtons } from "../compliance/export";
 import { Callout } from "../ui/callout";
-import { Downloads } from "../ui/downloads";
 import { OutOfDate } from "../ui/failure";
 import { PageHeader } from "../ui/page-header";
 import { Placard } from "../ui/placard";
@@ -16,11 +16,6 @@ import { Report } from "./report";
 import { Start } from "./start";
 
 const pauseMs = ({ state }: DiscoveryView) => (hasEnded(state) ? undefined : 500);
-const formats: [ExportFormat, string][] = [
-  ["json", "JSON"],
-  ["mermaid", "Mermaid"],
-  ["markdown", "Markdown"],
-];
 
 function Ending({ view: { state, error } }: { view: DiscoveryView }) {
   const isCancelled = state === "cancelled";
@@ -37,11 +32,6 @@ function Ending({ view: { state, error } }: { view: DiscoveryView }) {
 export function DiscoveryPage({ initial }: { initial: DiscoveryView }) {
   const { value: view, failure } = useLive(`/api/discoveries/${initial.id}`, initial, pauseMs);
   const { id, state, connection, subscriptionId, resourceGroup, report } = view;
-  const files = formats.map(([format, label]) => ({
-    label,
-    url: `/api/discoveries/${id}/export?format=${format}`,
-    name: `${resourceGroup}.${exportExtensions[format]}`,
-  }));
   return (
     <>
       <PageHeader title={report?.group.name ?? resourceGroup} parent={{ href: "/discovery", label: "Discovery" }}>
@@ -57,7 +47,14 @@ export function DiscoveryPage({ initial }: { initial: DiscoveryView }) {
       {hasEnded(state) && (
         <div className="mb-5 flex flex-wrap items-center justify-between gap-3">
           <Start label="Discover again" target={{ connection, subscriptionId, resourceGroup }} />
-          {report && <Downloads files={files} />}
+          {report && (
+            <ExportButtons
+              path={`/api/discoveries/${id}/export`}
+              name={resourceGroup}
+              formats={Object.keys(exportExtensions)}
+              extensions={exportExtensions}
+            />
+          )}
         </div>
       )}
       {report && <Report report={report} changes={view.changes} />}

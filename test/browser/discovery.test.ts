@@ -78,7 +78,7 @@ describeInBrowser("discovery", () => {
       /kv-shop-stg\s+Inferred flow/,
     );
     await expectUsable(page);
-    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export Mermaid").click()]);
+    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export MERMAID").click()]);
     expect(download.suggestedFilename()).toBe("rg-staging.mmd");
     expect(await readFile(await download.path(), "utf8")).toContain("#34;名前#34;");
   });
