@@ -2,9 +2,13 @@ import { type Discovery, type DraftNode, exposureLabels, gapClassLabels, readLab
 import { distinctTexts } from "../values";
 import { visible } from "./text";
 
-/** Mermaid reads quotes, Markdown, HTML, maths and icon names in a label, so all but plain punctuation is an entity code. */
-const escaped = (text: string) =>
-  visible(text).replace(/[^\p{L}\p{N}\p{M} ,./\-\P{ASCII}]/gu, (mark) => `#${mark.charCodeAt(0)};`);
+/** Mermaid reads quotes, Markdown, HTML, maths and icon names in a label, so only plain punctuation is left as it is. */
+const punctuation = /[^\p{L}\p{N} ,./\-\P{ASCII}]/u;
+/** Plain text that it reads all the same: a list's first mark, a host, "direction TB", and its own stand-ins for codes. */
+const phrases = /^[- ]|(?<=^\d+|www)\.|(?<=direction)\s|[°¶]/u;
+const special = new RegExp(`${punctuation.source}|${phrases.source}`, "giu");
+
+const escaped = (text: string) => visible(text).replace(special, (mark) => `#${mark.charCodeAt(0)};`);
 const label = (...lines: string[]) => `"${lines.map(escaped).join("<br/>")}"`;
 
 const isPublic = ({ exposure }: DraftNode) => exposure === "public" || exposure === "restricted";

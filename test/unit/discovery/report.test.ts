@@ -162,6 +162,7 @@ test.each([
   'a"]-->b["c',
   "[x](javascript:alert(1)) ![i](u) <img src=x> **b** `c` a|b \\",
   "end\n```\n%%{init: {}}%% $$x$$ fa:fa-car #35; &amp;",
+  "direction TB",
   "données 名前 🙂 \u202egnp",
 ])("the name %j stays text in Mermaid and Markdown", async (name) => {
   const files = { ...store("files"), name };
@@ -178,7 +179,7 @@ test.each([
     (pattern) => pattern.exec(mermaid)[1],
   );
   for (const label of labels) {
-    expect(label.replace(/#\d+;/g, "")).not.toMatch(/["[\]<>|`*%$:&#;\\(){}]/);
+    expect(label.replace(/#\d+;/g, "")).not.toMatch(/["[\]<>|`*%$:&#;\\(){}]|direction /);
     expect(label.replace(/#(\d+);/g, (_, code) => String.fromCharCode(code))).toBe(shown);
   }
 
