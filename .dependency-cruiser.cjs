@@ -36,6 +36,12 @@ module.exports = {
       },
     ),
     forbid(
+      "discovery-does-no-io",
+      "A report follows from its evidence alone, so the same estate gives the same bytes.",
+      { path: "^functions/discovery/" },
+      { ...exceptTypes, pathNot: ["^functions/(discovery|compliance|governance|contract)/"] },
+    ),
+    forbid(
       "orchestrators-only-orchestrate",
       "Orchestrators are replayed, so everything that they do goes through an activity.",
       { path: "^functions/workflows/orchestrators/" },

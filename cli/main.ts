@@ -22,6 +22,7 @@ const commands: [name: string, summary: string, load: Loader][] = [
   ],
   ["check", "check exported rows for compliance", async () => (await import("./commands/check")).addCheckCommand],
   ["explain", "show the effect of a raw request", async () => (await import("./commands/explain")).addExplainCommand],
+  ["discover", "inventory a resource group", async () => (await import("./commands/discover")).addDiscoverCommand],
   ["tools", "list the tools", async () => (await import("./commands/tools")).addToolsCommand],
   ["call", "call a tool", async () => (await import("./commands/call")).addCallCommand],
   [

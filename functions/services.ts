@@ -10,6 +10,7 @@ import { AuditReader } from "./store/audit-reader";
 import { AuditWriter } from "./store/audit-writer";
 import { ChangeSetStore } from "./store/change-sets";
 import { ConfigurationStore } from "./store/configuration";
+import { DiscoveryStore } from "./store/discoveries";
 import { KeyStore } from "./store/keys";
 import { NotificationStore } from "./store/notifications";
 import { OperationIndex } from "./store/operation-index";
@@ -47,6 +48,7 @@ export function createServices(settings: Settings) {
     requestRuns: new RequestRuns(storage),
     ledgers: new SweepLedgers(sweepFiles),
     sweepFiles,
+    discoveries: new DiscoveryStore(storage),
     cursors: new Cursors(storage),
     connections: new Connections(settings),
     entraTokens: new EntraTokens(settings),

@@ -61,7 +61,11 @@ export class Azure {
   /** The read budget that Azure last reported during this call. */
   remainingReads?: number;
 
-  constructor(readonly channel: Channel) {}
+  /** `signal` stops this call's requests, and its reason is thrown. */
+  constructor(
+    readonly channel: Channel,
+    readonly signal?: AbortSignal,
+  ) {}
 
   /** Gets the token, which may fail or be slow, and returns the function that sends the request exactly once. */
   async prepare({ service = "arm", ...request }: AzureRequest): Promise<() => Promise<Reply>> {
@@ -119,7 +123,10 @@ export class Azure {
 
   private async transmit(request: PipelineRequest, maxBytes?: number): Promise<Reply> {
     const { transport, timeoutMs } = this.channel;
+    this.signal?.throwIfAborted();
     const deadline = new AbortController();
+    const stop = () => deadline.abort(this.signal?.reason);
+    this.signal?.addEventListener("abort", stop);
     const timer = setTimeout(() => deadline.abort(), timeoutMs);
     request.abortSignal = deadline.signal;
     if (maxBytes)
@@ -152,6 +159,7 @@ export class Azure {
       );
     } finally {
       clearTimeout(timer);
+      this.signal?.removeEventListener("abort", stop);
     }
   }
 }

@@ -4,10 +4,12 @@ import type { Azure, Channel } from "./client";
 
 /** Remembers, per connection and id, what Countersign needs to know about Azure. Answers to callers are never cached. */
 export function cachedMetadata<Value>(lifetimeSeconds: number, load: (azure: Azure, id: string) => Promise<Value>) {
-  const caches = new WeakMap<Channel, PromiseCache<Value>>();
+  const caches = new WeakMap<Channel | AbortSignal, PromiseCache<Value>>();
   return (azure: Azure, id: string, { fresh = false } = {}): Promise<Value> => {
-    const cache = caches.get(azure.channel) ?? new PromiseCache<Value>(lifetimeSeconds, 500);
-    caches.set(azure.channel, cache);
+    // A load that its caller can stop is shared with no other caller.
+    const owner = azure.signal ?? azure.channel;
+    const cache = caches.get(owner) ?? new PromiseCache<Value>(lifetimeSeconds, 500);
+    caches.set(owner, cache);
     if (fresh) cache.forget(foldCase(id));
     return cache.get(foldCase(id), () => load(azure, id));
   };

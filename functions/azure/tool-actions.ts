@@ -32,6 +32,7 @@ export const actionsByTool: Record<string, ToolActions> = {
   summarize_health: reading(anyResource),
   // Its changes need whichever roles an administrator chooses to give the connection.
   azure_request: reading(anyResource),
+  discover_environment: reading(anyResource),
   azure_tag_resource: {
     reads: [anyResource],
     writes: ["Microsoft.Resources/tags/write"],

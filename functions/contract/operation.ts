@@ -91,6 +91,13 @@ const timelineEntrySchema = z.object({
 });
 export type TimelineEntry = z.infer<typeof timelineEntrySchema>;
 
+export const readProgressSchema = z.object({
+  name: z.string(),
+  state: z.enum(["waiting", "running", "done", "partial", "failed"]),
+  rows: z.int().optional(),
+});
+export type ReadProgress = z.infer<typeof readProgressSchema>;
+
 export const operationSummarySchema = z.object({
   id: z.string(),
   state: stateSchema,
@@ -129,6 +136,7 @@ export const operationViewSchema = operationSummarySchema.extend({
   undoes: z.string().optional().describe("The operation that this one takes back"),
   sentOnRerun: z.boolean().optional().describe("Once approved, it waits for the same command to be run again"),
   timeline: z.array(timelineEntrySchema),
+  readProgress: z.array(readProgressSchema).optional().describe("How each read of a discovery stands"),
   result: z.unknown().optional().describe("A read's answer, or what a change was seen to do"),
   error: problemBodySchema.optional(),
   next: z.string().optional().describe("What the agent should do now"),

@@ -1,6 +1,6 @@
 // Who asks for a change: an agent, or a person in the portal, who then goes through the pipeline as an agent would.
 import type { Party } from "../contract/operation";
-import { type AgentCaller, type Caller, requireRoleInPortal } from "./callers";
+import { type AgentCaller, type Caller, requirePerson, requireRoleInPortal } from "./callers";
 import { type Agent, type Configuration, limitsSchema } from "./configuration";
 
 export const requestingRoles = ["Admin", "Approver"] as const;
@@ -8,7 +8,7 @@ export const requestingRoles = ["Admin", "Approver"] as const;
 export type RequesterCredential = AgentCaller["credential"] | { personId: string };
 
 export const credentialOf = (caller: Caller): RequesterCredential =>
-  caller.kind === "agent" ? caller.credential : { personId: requireRoleInPortal(caller, requestingRoles).id };
+  caller.kind === "agent" ? caller.credential : { personId: requirePerson(caller).person.id };
 
 /**
  * The person owns this agent, so a rule that bars the owner bars them. It must always ask, so requesting is never

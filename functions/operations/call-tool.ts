@@ -88,7 +88,7 @@ async function read(
   const operation = await tool.submit?.(args, call);
   if (operation) return { operation };
   const admitted = await admitRead(call, tool, args);
-  if (respondAsync) return { operation: await submitRead(call, admitted, input) };
+  if (respondAsync || tool.alwaysOperation) return { operation: await submitRead(call, admitted, input) };
 
   await call.record();
   const running = maxBytes ? runReadWithin(call.services, admitted, maxBytes) : runRead(call.services, admitted);

@@ -8,6 +8,7 @@ import { operationIdOf, requestHashOf } from "../governance/operation/hashes";
 import { dueAt, type Operation, secondsAfter } from "../governance/operation/record";
 import { applyReadProgress, applyWorkerEvent } from "../governance/operation/running";
 import { parseResourceId } from "../governance/resource-id";
+import { coveredBy } from "../governance/scopes";
 import type { Services } from "../services";
 import { findTool } from "../tools/catalogue";
 import { parseArguments } from "./arguments";
@@ -30,7 +31,7 @@ function operationOf(call: Call, read: Read, input: unknown): Operation {
     effect: "read",
     requestHash,
     fingerprint: requestHash,
-    reach: reachOf(read),
+    reach: [...reachOf(read), ...((target && tool.inheritsFrom?.(target)) ?? []).filter(coveredBy(grant.agent.scopes))],
     steps: [],
     read: { arguments: input, target: target?.id },
   });
@@ -92,7 +93,10 @@ async function runStoredRead(services: Services, operation: Operation): Promise<
   const pinned = { ...grant, agent: { ...grant.agent, scopes: operation.reach } };
   const args = parseArguments(tool.input, read?.arguments);
   const target = read?.target === undefined ? undefined : parseResourceId(read.target);
-  return runRead(services, await withPosition(services, { tool, args, grant: pinned, target }));
+  return runRead(services, await withPosition(services, { tool, args, grant: pinned, target }), {
+    services,
+    operation,
+  });
 }
 
 async function concludeRead({ operations }: Services, id: string, running: Promise<Answer>): Promise<Operation> {

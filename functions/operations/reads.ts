@@ -7,7 +7,7 @@ import { foldCase, isGuid, type ResourceId } from "../governance/resource-id";
 import { reachWithin } from "../governance/scopes";
 import { maskSecrets } from "../governance/secrets";
 import type { Services } from "../services";
-import type { ReadArguments, ReadTool } from "../tools/tool";
+import type { ReadArguments, ReadContext, ReadTool } from "../tools/tool";
 import type { Call } from "./call";
 import { fits, rowsThatFit } from "./fitting/fit";
 import { recentGrant } from "./grants";
@@ -22,9 +22,9 @@ export interface Read {
   from?: Position;
 }
 
-export async function admitRead(call: Call, tool: ReadTool, args: ReadArguments): Promise<Read> {
+export async function admitRead(call: Call, tool: ReadTool, args: ReadArguments, held?: Grant): Promise<Read> {
   const { services } = call;
-  const grant = await recentGrant(call, args.connection);
+  const grant = held ?? (await recentGrant(call, args.connection));
   call.note({ connection: grant.connection.id });
   const target = await tool.target(args, async (given) => {
     if (given !== undefined && isGuid(given)) return given;
@@ -52,13 +52,13 @@ function cursorBindingOf({ tool, grant, target, args }: Read): string {
 
 export const reachOf = ({ grant, target }: Read) => reachWithin(grant.agent.scopes, target?.id ?? "/");
 
-export async function runRead(services: Services, read: Read): Promise<Answer> {
+export async function runRead(services: Services, read: Read, job?: ReadContext["job"]): Promise<Answer> {
   const { tool, args, grant, target, from } = read;
   const azure = services.connections.open(grant.connection);
   const cursorAt = (position?: Position) => services.cursors.seal(cursorBindingOf(read), position);
   const configuration = () => services.configuration.recent();
   const answer = await tool
-    .run(args, { azure, target, reach: reachOf(read), agent: grant.agent, configuration, from, cursorAt })
+    .run(args, { azure, target, reach: reachOf(read), agent: grant.agent, configuration, from, cursorAt, job })
     .catch((error) => explainMissingSubscription(azure, read, error));
   return {
     ...answer,

@@ -94,6 +94,7 @@ export async function viewOf({ services, caller }: Call, stored: Operation): Pro
     next: summary.waitingForRerun ? "It is approved. Run the same command again to carry it out." : nextSteps[state],
     sentOnRerun: operation.sentOnRerun,
     ...summary,
+    readProgress: operation.readProgress,
     set: setViewOf(operation),
     partOf: operation.partOf,
     result: progress?.phase === "done" ? maskSecrets(progress.result) : answer,

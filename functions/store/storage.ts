@@ -13,7 +13,7 @@ const tableNames = [
   "notifications",
   "requestRuns",
 ] as const;
-const containerNames = ["audit", "configuration", "receipts", "results", "search", "sweeps"] as const;
+const containerNames = ["audit", "configuration", "discoveries", "receipts", "results", "search", "sweeps"] as const;
 const deadlineMs = 10_000;
 
 export interface Clients {

@@ -12,6 +12,7 @@ import { azureTagResource } from "./azure-tag-resource";
 import { cancelOperationTool } from "./cancel-operation";
 import { checkCompliance } from "./check-compliance";
 import { describeAccess } from "./describe-access";
+import { discoverEnvironment } from "./discover-environment";
 import { findOrphanedRbac } from "./find-orphaned-rbac";
 import { getOperationTool } from "./get-operation";
 import { getPatchStatus } from "./get-patch-status";
@@ -33,6 +34,7 @@ const azureTools: Tool[] = [
   getPatchStatus,
   findOrphanedRbac,
   summarizeHealth,
+  discoverEnvironment,
   azureTagResource,
   azureRestartResource,
   submitChangeSet,

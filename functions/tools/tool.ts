@@ -7,6 +7,7 @@ import type { Agent, Configuration } from "../governance/configuration";
 import type { Change } from "../governance/operation/record";
 import type { ResourceId } from "../governance/resource-id";
 import type { Call } from "../operations/call";
+import type { Work } from "../operations/execution/work";
 
 interface Described<Input extends z.ZodObject> {
   name: string;
@@ -31,6 +32,8 @@ export interface ReadContext<Target = ResourceId | undefined> {
   /** At most a few seconds old. */
   configuration(): Promise<Configuration>;
   from?: Position;
+  /** Set when the read runs in an operation's orchestration. */
+  job?: Omit<Work, "step">;
   cursorAt(position?: object): Promise<string | undefined>;
 }
 
@@ -48,6 +51,10 @@ export interface ReadTool<
   output: Output;
   /** A list that is filtered to the agent's scopes. Otherwise they must cover the whole target. */
   filtered?: boolean;
+  /** It answers with an operation, whether or not one is asked for. */
+  alwaysOperation?: boolean;
+  /** Scopes above the target that its operation also shows something of, to an agent that holds them. */
+  inheritsFrom?(target: ResourceId): string[];
   /** For a tool whose arguments can also ask for a change: its operation, or undefined for a read. */
   submit?(args: Args, call: Call): Promise<OperationView | undefined>;
   target(args: Args, resolveSubscription: ResolveSubscription): Target | Promise<Target>;
@@ -98,6 +105,8 @@ export interface OwnTool<Input extends z.ZodObject = z.ZodObject, Output extends
 }
 
 export type Tool = ReadTool | ChangeTool | SubmissionTool | OwnTool;
+
+export const isOperation = (tool: Tool) => tool.kind === "change" || (tool.kind === "read" && !!tool.alwaysOperation);
 
 export function defineRead<Input extends z.ZodObject, Output extends z.ZodType, Target extends ResourceId | undefined>(
   tool: Omit<ReadTool<Input, Output, Target, z.output<Input>>, "kind" | "effect">,

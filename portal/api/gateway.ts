@@ -23,7 +23,7 @@ import { fetchResult, type Reading, type Result, signedOut } from "./result";
 const onNoAnswer = (cause: unknown) => console.error("The API gave no usable answer.", cause);
 
 /** Calls the API as the signed-in person. It runs only on the server, so their token stays there. */
-async function call<Value>(
+export async function call<Value>(
   path: string,
   init: RequestInit = {},
   reading?: Reading<Value>,

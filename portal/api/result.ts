@@ -64,3 +64,10 @@ export function respond({ value, failure }: Result<unknown>): Response {
   if (!failure) return Response.json(value);
   return Response.json(failure, { status: failure.status, headers: { "content-type": "application/problem+json" } });
 }
+
+/** Passes a file from the API on to the browser. */
+export function respondWithFile({ value: file, failure }: Result<Response>): Response {
+  if (failure) return respond({ failure });
+  const headers = [...file.headers].filter(([name]) => name === "content-type" || name === "content-disposition");
+  return new Response(file.body, { headers });
+}

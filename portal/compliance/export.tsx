@@ -26,13 +26,15 @@ interface Props {
   path: string;
   name: string;
   formats: string[];
+  /** For formats whose files are named otherwise. */
+  extensions?: Record<string, string>;
   filters?: Query;
   /** Where the page has said what is exported: it takes the caption's place in each button's name. */
   subject?: string;
 }
 
 /** Fetched rather than linked, so that a refusal is shown here instead of being saved as the file. */
-export function ExportButtons({ path, name, formats, filters, subject }: Props) {
+export function ExportButtons({ path, name, formats, extensions, filters, subject }: Props) {
   const [fetching, setFetching] = useState<string>();
   const [failure, setFailure] = useState<Failure>();
   const isHydrated = useIsHydrated();
@@ -43,7 +45,7 @@ export function ExportButtons({ path, name, formats, filters, subject }: Props) 
     const result = await fetchResult(withQuery(path, { ...filters, format }), {}, asBlob);
     setFetching(undefined);
     setFailure(result.failure);
-    if (result.value) save(result.value, `${name}.${format}`);
+    if (result.value) save(result.value, `${name}.${extensions?.[format] ?? format}`);
   }
 
   return (

@@ -23,7 +23,8 @@ async function declareTools(): Promise<string> {
   const operation = { tsType: "OperationView" };
   const entries = tools.map((tool) => {
     const input = jsonSchemaOf(tool.input);
-    if (tool.kind === "change") return [tool.name, objectOf({ input, reply: operation })];
+    if (tool.kind === "change" || (tool.kind === "read" && tool.alwaysOperation))
+      return [tool.name, objectOf({ input, reply: operation })];
     const data = tool.output === operationViewSchema ? operation : jsonSchemaOf(tool.output);
     const reply = { tsType: `Answer<Tools["${tool.name}"]["data"]>` };
     return [tool.name, objectOf({ input, data, reply })];

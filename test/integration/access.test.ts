@@ -21,6 +21,7 @@ describe("every tool against every grant", () => {
     get_patch_status: ["read", { scope: groupOf() }],
     find_orphaned_rbac: ["read", { scope: groupOf() }],
     summarize_health: ["read", { scope: groupOf() }],
+    discover_environment: ["job", inApp],
     azure_tag_resource: ["write", { resourceId: appVm.id, tags: { a: "b" }, idempotencyKey: "tag" }],
     azure_restart_resource: ["destructive", { resourceId: appVm.id, idempotencyKey: "restart" }],
     submit_change_set: [
@@ -34,8 +35,14 @@ describe("every tool against every grant", () => {
   };
 
   const [tier, scope, tool] = ["REQUEST_TIER_DENIED", "SCOPE_DENIED", "TOOL_DENIED"];
-  const reading = { unscoped: "answered", subscription: "answered", read: "answered", operation: "NOT_FOUND" };
-  const outside = { ...reading, read: scope, write: scope, destructive: scope };
+  const reading = {
+    unscoped: "answered",
+    subscription: "answered",
+    read: "answered",
+    job: "done",
+    operation: "NOT_FOUND",
+  };
+  const outside = { ...reading, read: scope, job: scope, write: scope, destructive: scope };
   const grants = [
     ["the default", {}, { ...reading, write: tier, destructive: tier }],
     ["ask", { writes: "ask" }, { ...reading, write: "asked", destructive: "asked" }],
@@ -92,7 +99,7 @@ describe("every tool against every grant", () => {
       const mutations = traffic.filter(
         ({ service, method, url }) => service === "arm" && method !== "GET" && !url.includes("ResourceGraph"),
       );
-      expect(mutations.length, name).toBe(outcome === "done" ? 1 : 0);
+      expect(mutations.length, name).toBe(outcome === "done" && kind !== "job" ? 1 : 0);
 
       made.push({
         callId: reply.headers.get("x-request-id"),

@@ -7,6 +7,7 @@ import type {
   OperationState,
   OperationSummary,
   Preview,
+  ReadProgress,
   Tags,
   TimelineEntry,
 } from "../../contract/operation";
@@ -113,6 +114,7 @@ export interface Operation {
   set?: SetRecord;
   partOf?: { id: string; index: number };
   read?: { arguments: unknown; target?: string };
+  readProgress?: ReadProgress[];
   /** Its caller must see Azure's own answer, so it is sent by a call of theirs and not by the orchestration. */
   sentOnRerun?: boolean;
   approval?: Approval;

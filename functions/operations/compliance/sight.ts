@@ -33,7 +33,7 @@ interface BlindSpot {
 
 type Permissions = Awaited<ReturnType<typeof permissionsAt>>;
 
-function mayRead(permissions: Permissions, type: string): boolean {
+export function mayRead(permissions: Permissions, type: string): boolean {
   if (type !== "*") return allows(permissions, `${type}/read`);
   const keepingAllReads = permissions.filter(({ notActions }) => !notActions?.some((one) => /(read|\*)$/i.test(one)));
   return allows(keepingAllReads, "*/read");

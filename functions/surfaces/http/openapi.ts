@@ -3,7 +3,7 @@ import { answerSchema } from "../../contract/answer";
 import { operationViewSchema } from "../../contract/operation";
 import { problemBodySchema } from "../../contract/problem";
 import { tools } from "../../tools/catalogue";
-import type { Tool } from "../../tools/tool";
+import { isOperation, type Tool } from "../../tools/tool";
 import { type Route, routes } from "./routes";
 
 function jsonSchemaOf(schema: z.ZodType) {
@@ -40,7 +40,7 @@ function describeTool(tool: Tool) {
     parameters: [prefer],
     requestBody: { required: true, content: contentOf(tool.input) },
     responses: {
-      ...(tool.kind === "change"
+      ...(tool.kind === "change" || isOperation(tool)
         ? {}
         : { 200: { description: "The answer", content: contentOf(answerSchema(tool.output)) } }),
       ...(tool.kind === "own"

@@ -12,6 +12,7 @@ import { administrationRoutes } from "./administration-routes";
 import { auditRoutes } from "./audit-routes";
 import { changeSetRoutes } from "./change-set-routes";
 import { complianceRoutes } from "./compliance-routes";
+import { discoveryRoutes } from "./discovery-routes";
 import { notificationRoutes } from "./notification-routes";
 import { toolDefinitions } from "./tool-definitions";
 
@@ -97,4 +98,5 @@ export const routes: Route[] = [
   ...notificationRoutes,
   ...changeSetRoutes,
   ...complianceRoutes,
+  ...discoveryRoutes,
 ];

@@ -2,7 +2,7 @@ import type { Tool as McpTool } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { decide, type Grant } from "../../governance/decide";
 import { tools } from "../../tools/catalogue";
-import type { Tool } from "../../tools/tool";
+import { isOperation, type Tool } from "../../tools/tool";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -41,7 +41,7 @@ function describe(tool: Tool, connections: string[], hasSeveral: boolean) {
       properties: {
         ...properties,
         ...(mustChoose && { connection: { type: "string", enum: connections } }),
-        ...(tool.kind === "read" && { async: asyncArgument }),
+        ...(tool.kind === "read" && !isOperation(tool) && { async: asyncArgument }),
       },
       required: mustChoose ? [...required, "connection"] : required.length > 0 ? required : undefined,
     },
@@ -60,8 +60,7 @@ export function listTools(grants: Grant[], { taskSupport }: { taskSupport: boole
       .filter((grant) => decide(grant, { tool: tool.name, effect: tool.effect }).verdict !== "refuse")
       .map(({ connection }) => connection.id);
     if (connections.length === 0) return [];
-    const execution =
-      taskSupport && (tool.kind === "change" || "submit" in tool) ? { taskSupport: "optional" } : undefined;
+    const execution = taskSupport && (isOperation(tool) || "submit" in tool) ? { taskSupport: "optional" } : undefined;
     return [{ ...describe(tool, connections, grants.length > 1), execution }];
   });
   // The library takes an undefined keyword for a value that is not JSON.

@@ -1,6 +1,7 @@
 import { guidOf } from "../derive";
 import type { Row } from "../estate/row";
 import { gatewayIdentity, readOnlyIdentity } from "../identity/principals";
+import { dataRoles } from "./data-roles";
 
 export const roleIds = {
   reader: "acdd72a7-3385-48ef-bd42-f606fba81ae7",
@@ -17,10 +18,10 @@ const definitions = "/providers/Microsoft.Authorization/roleDefinitions";
 export function roleDefinition(
   guid: string,
   roleName: string,
-  { actions, notActions = [] }: { actions: string[]; notActions?: string[] },
+  { actions, notActions = [], dataActions = [] }: { actions: string[]; notActions?: string[]; dataActions?: string[] },
   type = "BuiltInRole",
 ): Row {
-  const permissions = [{ actions, notActions, dataActions: [], notDataActions: [] }];
+  const permissions = [{ actions, notActions, dataActions, notDataActions: [] }];
   return {
     id: `${definitions}/${guid}`,
     name: guid,
@@ -104,6 +105,9 @@ export const builtInRoles: Row[] = [
     "Countersign Raw Requests",
     { actions: ["*/write", "*/delete", "*/action"], notActions: ["Microsoft.Authorization/elevateAccess/Action"] },
     "CustomRole",
+  ),
+  ...Object.entries(dataRoles).map(([name, [guid, dataActions]]) =>
+    roleDefinition(guid, name, { actions: [], dataActions }),
   ),
 ];
 

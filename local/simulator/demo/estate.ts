@@ -1,6 +1,7 @@
 import { roleAssignment, roleDefinition, roleIds } from "../access/roles";
 import { guidOf } from "../derive";
 import type { Row } from "../estate/row";
+import { withDataAccess } from "./data-access";
 import { development } from "./development";
 import { type Place, type Properties, subscriptionScope } from "./place";
 import { ownGroup, platform, recordsGroup } from "./platform";
@@ -66,7 +67,7 @@ function teamAccess(): Row[] {
 
 /** A web shop's three subscriptions, with the faults that real estates gather. */
 export function demoEstate(now = Date.now()): Row[] {
-  const rows = [...production(), ...development(), ...platform()];
+  const rows = withDataAccess([...production(), ...development(), ...platform()]);
   return [
     ...rows,
     ...rows.flatMap((row) => reportsOn(row, now, true)),

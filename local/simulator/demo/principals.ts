@@ -1,4 +1,5 @@
 import { guidOf } from "../derive";
+import { workloadPrincipals } from "./data-access";
 
 const members = {
   group: "identity-team platform-team audit-team data-team storefront-team orders-team research-team contractors".split(
@@ -14,3 +15,4 @@ export const directoryObjects = new Map(
     names.map((displayName) => [guidOf("principal", displayName), { type, displayName }] as const),
   ),
 );
+for (const [id, displayName] of workloadPrincipals) directoryObjects.set(id, { type: "servicePrincipal", displayName });
