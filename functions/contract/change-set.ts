@@ -38,7 +38,7 @@ export const changeSetSchema = z.object({
   groups: groupsSchema.describe("The largest groups first"),
   concurrency: z.object({ items: z.int(), restarts: z.int() }).describe("How many may run at once"),
   continueOnFailure: z.boolean(),
-  stopping: z.string().optional().describe("Why no further item starts"),
+  stopped: z.string().optional().describe("Why no further item starts"),
   recheck: z
     .object({ passing: z.int(), failing: z.int() })
     .optional()

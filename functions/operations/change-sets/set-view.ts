@@ -11,7 +11,7 @@ export function setViewOf(operation: Operation): ChangeSet | undefined {
   return maskSecrets({
     total: states.length,
     counts: countsOf(statesOf(operation)),
-    stopping: operation.endedAt ? undefined : stop?.cause,
+    stopped: stop?.cause,
     recheck: verdicts.length > 0 ? { passing, failing: verdicts.length - passing } : undefined,
     ...{ groups, concurrency, continueOnFailure, undoes, note },
   });

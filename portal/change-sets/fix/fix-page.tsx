@@ -1,0 +1,44 @@
+import { CircleCheck, Lock } from "lucide-react";
+import { lacksIn, missingNames } from "../../../functions/contract/change-set-lacks";
+import { findingFiltersSchema } from "../../../functions/contract/sweep";
+import { gateway } from "../../api/gateway";
+import type { Query } from "../../api/query";
+import { counted } from "../../compliance/counts";
+import { findingsPath, sections } from "../../compliance/paths";
+import { FailedPage } from "../../ui/failure";
+import { PageHeader } from "../../ui/page-header";
+import { Placard } from "../../ui/placard";
+import { FixForm } from "./fix-form";
+
+const failures = { control: "required_tags", status: "fail", exempt: "false" };
+
+export async function FixPage({ query }: { query: Query }) {
+  const id = query.sweep ?? "none";
+  const given = Object.fromEntries(Object.keys(findingFiltersSchema.shape).map((name) => [name, query[name]]));
+  const filters = { ...given, ...failures };
+  const [sweep, findings] = await Promise.all([gateway.sweep(id), gateway.findings(id, { ...filters, limit: "1000" })]);
+  if (sweep.failure) return <FailedPage failure={sweep.failure} startOver={sections.Findings} />;
+  if (findings.failure) return <FailedPage failure={findings.failure} startOver={sections.Findings} />;
+
+  const { data, total, cursor } = findings.value;
+  const count = `${total === undefined && cursor ? "At least " : ""}${counted(total ?? data.length, "resource")}`;
+  const names = cursor ? (sweep.value.report?.requiredTags ?? []) : missingNames(lacksIn(data));
+  return (
+    <>
+      <PageHeader title="Fix missing tags" parent={{ href: findingsPath(id, filters), label: "Findings" }}>
+        {count} in these findings lacked a required tag. One approval covers them all.
+      </PageHeader>
+      {!sweep.value.viewer.mayFix ? (
+        <Placard as="h2" Icon={Lock} title="You cannot fix them from here">
+          It takes an admin or an approver, and a connection that may write.
+        </Placard>
+      ) : names.length === 0 ? (
+        <Placard as="h2" Icon={CircleCheck} tone="tone-good" title="Nothing to fix">
+          No failure that matches these filters is about a missing tag.
+        </Placard>
+      ) : (
+        <FixForm sweep={id} connection={sweep.value.connection} filters={filters} names={names} />
+      )}
+    </>
+  );
+}

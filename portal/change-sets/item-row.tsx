@@ -1,0 +1,106 @@
+import { ChevronDown } from "lucide-react";
+import type { ItemView } from "../../functions/contract/change-set-items";
+import type { Preview } from "../../functions/contract/operation";
+import { Changes } from "../operation/changes";
+import { RequestText } from "../operation/exact-request";
+import { Glance } from "../operation/impact/glance";
+import { TagList } from "../operation/resources";
+import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
+import { Text } from "../ui/text";
+import { Risk } from "./groups";
+import type { LeavingOut } from "./leaving-out";
+import { itemStatuses } from "./statuses";
+
+export const changesInBrief = ({ changes }: Preview) =>
+  changes.map(({ name, after }) => (after === null ? `remove ${name}` : `${name}=${after}`)).join(", ");
+
+interface Props {
+  item: ItemView;
+  leavingOut: LeavingOut;
+  isPending: boolean;
+}
+
+export function ItemRow({ item, leavingOut, isPending }: Props) {
+  const { index, action, request, risks, error, recheck } = item;
+  const { target, preview } = request;
+  const state = leavingOut.isOpen && leavingOut.chosen.has(index) ? "left_out" : item.state;
+  return (
+    <li className="flex gap-1">
+      {leavingOut.isOpen && (
+        <label className="-ml-2 grid h-11 w-9 shrink-0 cursor-pointer place-items-center">
+          <input
+            type="checkbox"
+            aria-label={`Include: ${preview.summary}`}
+            checked={state !== "left_out"}
+            disabled={item.state === "left_out"}
+            onChange={(event) => leavingOut.choose([index], !event.target.checked)}
+            className="size-4.5 accent-accent"
+          />
+        </label>
+      )}
+      <details className="group min-w-0 grow">
+        <summary className="flex items-start gap-2.5 rounded-md py-2.5">
+          <span className="grid min-w-0 grow grid-cols-1 gap-1">
+            <span className={`text-sm/6 ${state === "left_out" ? "text-muted line-through" : ""}`}>
+              {action === "tag" ? "Tag " : "Restart "}
+              <strong className="font-semibold">
+                <Text>{target.name}</Text>
+              </strong>{" "}
+              <span className="font-mono text-xs">
+                <Text>{changesInBrief(preview)}</Text>
+              </span>
+            </span>
+            <span className="flex flex-wrap items-center gap-1.5 text-xs text-muted">
+              <span className="mr-1">
+                <Text>{[target.type.replace(/^microsoft\./i, ""), target.resourceGroup].filter(Boolean).join(" in ")}</Text>
+              </span>
+              {risks.map((risk) => (
+                <Risk key={risk}>{risk}</Risk>
+              ))}
+            </span>
+            {error && (
+              <span className="text-sm">
+                <Text>{error.detail}</Text>
+              </span>
+            )}
+            {recheck === "fail" && <span className="text-sm">It still lacks a required tag.</span>}
+          </span>
+          {!(isPending && state === "waiting") && <Badge {...itemStatuses[state]} />}
+          <ChevronDown className="mt-1 size-4 text-muted group-open:rotate-180" />
+        </summary>
+        <Details item={item} />
+      </details>
+    </li>
+  );
+}
+
+function Details({ item: { request, impact, operationId, error } }: { item: ItemView }) {
+  return (
+    <div className="grid grid-cols-1 gap-3 pb-3.5 text-sm">
+      {error && (
+        <p>
+          <strong className="font-semibold">What to do:</strong> <Text>{error.hint}</Text>
+        </p>
+      )}
+      <div>
+        <p>
+          <Text>{request.preview.consequence}</Text>
+        </p>
+        <TagList tags={request.target.tags} />
+      </div>
+      <Changes changes={request.preview.changes} />
+      {impact && (
+        <div className="rounded-lg border">
+          <Glance impact={impact} />
+        </div>
+      )}
+      <RequestText request={request} />
+      {operationId && (
+        <Link href={`/operations/${operationId}`} className="link w-fit">
+          Its timeline and evidence
+        </Link>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,95 @@
+import { type ChangeSet, itemStates } from "../../functions/contract/change-set";
+import type { OperationView } from "../../functions/contract/operation";
+import { send, useAction } from "../api/browser";
+import { counted, numeral } from "../compliance/counts";
+import { Outcome, OutcomeCard } from "../operation/outcome";
+import type { OperationProps } from "../operation/props";
+import { Badge } from "../ui/badge";
+import { FailedAction } from "../ui/failure";
+import { useIsHydrated } from "../ui/hydration";
+import { Text } from "../ui/text";
+import { itemStatuses } from "./statuses";
+
+interface Props extends OperationProps {
+  set: ChangeSet;
+  onAnswer(answer: OperationView): void;
+}
+
+const inBar = ["succeeded", "stale", "outcome_unknown", "failed"] as const;
+
+function headlineOf({ state, endedAt }: OperationView, { counts, total, stopped }: ChangeSet): string {
+  const done = `${numeral(counts.succeeded ?? 0)} of ${numeral(total - (counts.left_out ?? 0))} done`;
+  if (!endedAt) return `${stopped ? "Stopping" : "Under way"}: ${done}`;
+  if (state === "succeeded") return counts.left_out ? `Done, apart from ${numeral(counts.left_out)} left out` : "Done";
+  if (counts.succeeded) return `Partly applied: ${done}`;
+  return counts.outcome_unknown ? "Some of it may have happened" : "None of it was applied";
+}
+
+/** How a set is going, or how it ended. */
+export function SetOutcome({ operation, set, onAnswer }: Props) {
+  const { id, endedAt, error, viewer } = operation;
+  const cancel = useAction(() => send<OperationView>("POST", `/api/operations/${id}/cancel`), onAnswer);
+  const isHydrated = useIsHydrated();
+  // One that never began ends as any request does.
+  if (operation.state === "pending_approval" || (endedAt && !error && operation.state !== "succeeded"))
+    return <Outcome operation={operation} />;
+
+  return (
+    <OutcomeCard operation={operation} headline={headlineOf(operation, set)}>
+      <Bar set={set} />
+      <ul aria-label="Items by state" className="flex flex-wrap gap-1.5">
+        {itemStates
+          .filter((state) => set.counts[state])
+          .map((state) => (
+            <li key={state} className="flex">
+              <Badge {...itemStatuses[state]} label={`${itemStatuses[state].label}: ${numeral(set.counts[state] ?? 0)}`} />
+            </li>
+          ))}
+      </ul>
+      {set.stopped && (
+        <p>
+          <Text>{set.stopped}</Text> {!endedAt && "What was already sent is followed to its end."}
+        </p>
+      )}
+      {error && <p>{error.hint}</p>}
+      {set.recheck && <Recheck {...set.recheck} />}
+      <FailedAction failure={cancel.failure} />
+      {viewer?.mayCancel && (
+        <div className="mt-1 flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
+          <p className="text-sm">Closing this page does not stop it.</p>
+          <button type="button" disabled={!isHydrated || cancel.isRunning} onClick={cancel.run} className="button">
+            Cancel the remainder
+          </button>
+        </div>
+      )}
+    </OutcomeCard>
+  );
+}
+
+function Bar({ set: { counts, total } }: { set: ChangeSet }) {
+  const share = (states: readonly (typeof inBar)[number][]) =>
+    `${(100 * states.reduce((sum, state) => sum + (counts[state] ?? 0), 0)) / (total - (counts.left_out ?? 0))}%`;
+  return (
+    <svg aria-hidden="true" className="my-1 h-2 w-full rounded-full bg-edge/25">
+      {inBar.map((state, position) => (
+        <rect
+          key={state}
+          x={share(inBar.slice(0, position))}
+          width={share([state])}
+          height="100%"
+          className={`${itemStatuses[state].tone} fill-tone`}
+        />
+      ))}
+    </svg>
+  );
+}
+
+function Recheck({ passing, failing }: NonNullable<ChangeSet["recheck"]>) {
+  return (
+    <p>
+      <strong className="font-semibold">Rechecked:</strong> {numeral(passing)} of {counted(passing + failing, "finding")}{" "}
+      of <code className="text-sm">required_tags</code> now {passing === 1 ? "passes" : "pass"}, on the tags that Azure
+      reported. The compliance pages follow with the next sweep.
+    </p>
+  );
+}

@@ -1,0 +1,47 @@
+import type { ChangeSet } from "../../functions/contract/change-set";
+import type { OperationProps } from "../operation/props";
+import { Policy, Reason, WorkedOut } from "../operation/review";
+import { destructive } from "../operation/statuses";
+import { Badge } from "../ui/badge";
+import { Part } from "../ui/part";
+import { Text } from "../ui/text";
+import { Groups, Risks } from "./groups";
+import { Items } from "./items";
+import type { LeavingOut } from "./leaving-out";
+
+function mannerOf({ concurrency: { items, restarts }, continueOnFailure, groups }: ChangeSet): string {
+  const has = (action: string) => groups.action.some(({ name }) => name === action);
+  const pace = (count: number) => (count === 1 ? "one at a time" : `up to ${count} at a time`);
+  const paces = [has("restart") && `restarts go ${pace(restarts)}`, has("tag") && `tag changes go ${pace(items)}`]
+    .filter(Boolean)
+    .join(", and ");
+  const onFailure = continueOnFailure ? "A failure does not stop the rest." : "The first failure stops the rest.";
+  return `${paces.charAt(0).toUpperCase()}${paces.slice(1)}. ${onFailure}`;
+}
+
+export function SetReview({ operation, set, leavingOut }: OperationProps & { set: ChangeSet; leavingOut: LeavingOut }) {
+  return (
+    <div className="grid grid-cols-1 gap-4 xl:gap-5">
+      <div className="card divide-y overflow-hidden">
+        <WorkedOut />
+        <Part
+          title={operation.endedAt ? "What was asked for" : "What will happen"}
+          note={operation.effect === "destructive" && <Badge {...destructive} />}
+        >
+          <div className="grid grid-cols-1 gap-3.5">
+            <p className={operation.endedAt ? "" : "text-base/snug font-medium text-pretty sm:text-lg/snug"}>
+              {mannerOf(set)} <Text>{set.note}</Text>
+            </p>
+            <Risks groups={set.groups} />
+            <Groups groups={set.groups} />
+          </div>
+        </Part>
+      </div>
+      <Reason operation={operation} />
+      <div className="card divide-y">
+        <Items operation={operation} set={set} leavingOut={leavingOut} />
+        <Policy operation={operation} />
+      </div>
+    </div>
+  );
+}
