@@ -1,0 +1,55 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { planTagFixes } from "../../../functions/operations/change-sets/tag-fixes";
+import { readSheet, writeSheet } from "../../../functions/operations/change-sets/tag-sheet";
+
+const lacks = [
+  { resourceId: "/a", missing: ["owner", "env"] },
+  { resourceId: "/b", missing: ["owner"] },
+];
+const acceptAll = async (changes) => ({ accepted: changes.map((_, index) => ({ index })), refused: [] });
+const fixesOf = (sheet, more = {}) => planTagFixes(lacks, { values: {}, sheet: Buffer.from(sheet), ...more }, acceptAll);
+
+test.each([
+  ["commas", 'resourceId,owner\n/a,"Zoë, 1;2"\n'],
+  ["semicolons, a mark and CRLF", '\ufeffresourceId;owner\r\n/a;"Zoë, 1;2"\r\n'],
+  ["Unicode text", Buffer.from("\ufeffresourceId\towner\r\n/a\tZoë, 1;2\r\n", "utf16le")],
+  ["a sep= line and old Mac line ends", 'sep=;\rresourceId;owner\r/a;"Zoë, 1;2"'],
+  ["a title, blanks, case and spaces", 'Tags;;\n;;\n OWNER ;Resource ID;\n\n" Zoë, 1;2";/A ;\n;;\n;/b;\n'],
+  ["a code page that is named", Buffer.from('resourceId;owner\n/a;"Zoë, 1;2"', "latin1"), "windows-1252"],
+])("a sheet with %s", async (_, sheet, encoding = undefined) => {
+  const { changes } = await fixesOf(sheet, { encoding });
+  expect(changes).toEqual([{ action: "tag", resourceId: "/a", tags: { owner: "Zoë, 1;2" } }]);
+});
+
+test.each([
+  ["resourceId,owner\n\n/c,x\n/a,x\n/A,y\n,z", /Row 3: \/c is not among.*Row 5: .* row 4 too.*Row 6: it has no resourceId/],
+  ["resourceId,ownr,env,ENV\n/a,x", /Row 1: 'ownr' is not a tag.*'ENV' is there twice/],
+  ["resourceId,owner\n/a,Lee, Kim", /Row 2: 'Kim' is in a column with no name/],
+  ['resourceId,owner\n/a,x\n/b,"y', /Row 3: a quotation mark/],
+  ["resourceId;owner\n/a;#NV\n/b;1,23E+11", /Row 2: '#NV' is a formula's error.*Row 3: .* shortened/],
+  ['resourceId,owner\n/a,"x\ny"', /Row 2: .* line break/s],
+  [Buffer.from("resourceId,owner\n/a,Zoë", "latin1"), /not utf-8 text/],
+  ["", /no resourceId column/],
+  ["resourceId,owner\n/a,", /No value was given/],
+])("%j is refused", async (sheet, message) => {
+  await expect(fixesOf(sheet)).rejects.toThrow(message);
+});
+
+test("a cell wins over the shared value, and a tag that is set is left alone", async () => {
+  const { changes, notes } = await fixesOf("resourceId,owner,env\n/b,data,test", { values: { Owner: " shop " } });
+  expect(changes.map(({ tags }) => tags)).toEqual([{ owner: "shop" }, { owner: "data" }]);
+  expect(notes).toEqual([expect.stringContaining("1 resource will still lack"), expect.stringContaining("row 2")]);
+});
+
+test("any text survives the sheet, and none reaches it as a formula", () => {
+  const texts = fc.stringMatching(/^[=+@a"é,;-][a"é,; =]{0,6}[a"é]$/);
+  const check = (resourceId, delimiter) => {
+    const sheet = writeSheet([{ resourceId, missing: ["owner"] }, lacks[0]], delimiter);
+    expect(sheet).not.toMatch(/^"?[=+@-]/m);
+    const mark = { comma: ",", semicolon: ";", tab: "\t" }[delimiter];
+    const filled = sheet.replace(`${mark}(set)`, "'-1$&");
+    expect(readSheet(Buffer.from(filled), ["owner", "env"])).toEqual([{ row: 2, resourceId, tags: { owner: "-1" } }]);
+  };
+  fc.assert(fc.property(texts, fc.constantFrom("comma", "semicolon", "tab"), check), { seed: 10 });
+});
