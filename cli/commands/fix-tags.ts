@@ -1,7 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
-import { type SetPreview, type SheetDelimiter, sheetDelimiters, type TagFixes } from "../../functions/contract/change-set-items";
+import {
+  type SetPreview,
+  type SheetDelimiter,
+  sheetDelimiters,
+  type TagFixes,
+} from "../../functions/contract/change-set-items";
 import { type Lack, lacksIn } from "../../functions/contract/change-set-lacks";
 import type { Finding } from "../../functions/contract/compliance";
 import { Problem } from "../../functions/contract/problem";
@@ -62,7 +67,9 @@ async function plan(client: Countersign, lacks: Lack[], { tags = {}, csv, encodi
 function showPreview(fixes: TagFixes, { format }: Options): void {
   const rows = fixes.changes.map(({ resourceId, tags }) => ({
     name: resourceId.split("/").at(-1),
-    sets: Object.entries(tags).map((tag) => tag.join("=")).join(", "),
+    sets: Object.entries(tags)
+      .map((tag) => tag.join("="))
+      .join(", "),
   }));
   if (format === "json") printJson(fixes);
   else printRows(rows);
@@ -108,8 +115,12 @@ export function addFixTagsCommand(program: Command): void {
       const { name, value } = pair(text);
       return { ...earlier, [name]: value };
     })
-    .addOption(new Option("--template <file>", "write a CSV file to fill in").argParser(path).conflicts(["tags", "csv", "run"]))
-    .addOption(new Option("--delimiter <name>", "for --template").choices(Object.keys(sheetDelimiters)).default("comma"))
+    .addOption(
+      new Option("--template <file>", "write a CSV file to fill in").argParser(path).conflicts(["tags", "csv", "run"]),
+    )
+    .addOption(
+      new Option("--delimiter <name>", "for --template").choices(Object.keys(sheetDelimiters)).default("comma"),
+    )
     .option("--csv <file>", "a filled-in template; - is stdin. Its values win over --tags", path)
     .option("--encoding <name>", "of a file that is not Unicode, such as windows-1252")
     .option("--run", "submit the set")
@@ -118,7 +129,11 @@ export function addFixTagsCommand(program: Command): void {
     .option("--wait [seconds]", "wait for the set to end", seconds)
     .addHelpText(
       "after",
-      examples("fix-tags --tags owner=payments", "fix-tags --template tags.csv", "fix-tags --csv tags.csv --run --wait"),
+      examples(
+        "fix-tags --tags owner=payments",
+        "fix-tags --template tags.csv",
+        "fix-tags --csv tags.csv --run --wait",
+      ),
     )
     .action(fixTags);
   addGatewayOptions(addFormatOption(command));

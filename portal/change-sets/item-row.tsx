@@ -53,7 +53,9 @@ export function ItemRow({ item, leavingOut, isPending }: Props) {
             </span>
             <span className="flex flex-wrap items-center gap-1.5 text-xs text-muted">
               <span className="mr-1">
-                <Text>{[target.type.replace(/^microsoft\./i, ""), target.resourceGroup].filter(Boolean).join(" in ")}</Text>
+                <Text>
+                  {[target.type.replace(/^microsoft\./i, ""), target.resourceGroup].filter(Boolean).join(" in ")}
+                </Text>
               </span>
               {risks.map((risk) => (
                 <Risk key={risk}>{risk}</Risk>

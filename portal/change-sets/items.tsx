@@ -49,7 +49,11 @@ export function Items({ operation, set, leavingOut }: OperationProps & { set: Ch
   const { page, failure, isLoading } = usePage(urlOf(from, pageSize), JSON.stringify(set.counts));
   const leaveOutAll = useAction(
     () => send<ItemsPage>("GET", urlOf(0, maxItems)),
-    ({ items }) => leavingOut.choose(items.flatMap((item) => (item.state === "waiting" ? item.index : [])), true),
+    ({ items }) =>
+      leavingOut.choose(
+        items.flatMap((item) => (item.state === "waiting" ? item.index : [])),
+        true,
+      ),
   );
   const present = itemStates.filter((one) => set.counts[one] || one === state);
 
@@ -103,7 +107,12 @@ export function Items({ operation, set, leavingOut }: OperationProps & { set: Ch
       <FailedAction lead="The items could not be read." failure={failure ?? leaveOutAll.failure} />
       <ul aria-label="Items" aria-busy={isLoading} className="divide-y border-y empty:hidden">
         {page?.items.map((item) => (
-          <ItemRow key={item.index} item={item} leavingOut={leavingOut} isPending={operation.state === "pending_approval"} />
+          <ItemRow
+            key={item.index}
+            item={item}
+            leavingOut={leavingOut}
+            isPending={operation.state === "pending_approval"}
+          />
         ))}
       </ul>
       {(from > 0 || page?.next) && (

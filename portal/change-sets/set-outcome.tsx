@@ -42,7 +42,10 @@ export function SetOutcome({ operation, set, onAnswer }: Props) {
           .filter((state) => set.counts[state])
           .map((state) => (
             <li key={state} className="flex">
-              <Badge {...itemStatuses[state]} label={`${itemStatuses[state].label}: ${numeral(set.counts[state] ?? 0)}`} />
+              <Badge
+                {...itemStatuses[state]}
+                label={`${itemStatuses[state].label}: ${numeral(set.counts[state] ?? 0)}`}
+              />
             </li>
           ))}
       </ul>
@@ -87,9 +90,10 @@ function Bar({ set: { counts, total } }: { set: ChangeSet }) {
 function Recheck({ passing, failing }: NonNullable<ChangeSet["recheck"]>) {
   return (
     <p>
-      <strong className="font-semibold">Rechecked:</strong> {numeral(passing)} of {counted(passing + failing, "finding")}{" "}
-      of <code className="text-sm">required_tags</code> now {passing === 1 ? "passes" : "pass"}, on the tags that Azure
-      reported. The compliance pages follow with the next sweep.
+      <strong className="font-semibold">Rechecked:</strong> {numeral(passing)} of{" "}
+      {counted(passing + failing, "finding")} of <code className="text-sm">required_tags</code> now{" "}
+      {passing === 1 ? "passes" : "pass"}, on the tags that Azure reported. The compliance pages follow with the next
+      sweep.
     </p>
   );
 }

@@ -30,7 +30,10 @@ test(`a set of ${size} survives kill -9 with no item sent twice or skipped`, { t
   await killEveryInstance();
   expect(await sendsTo(machines.slice(-1))).toEqual([0]);
   for (const share of blindKills) {
-    await eventually(async () => expect((await gateway.operation(set, 1)).set.counts.succeeded).toBeGreaterThan(size * share), timeout);
+    await eventually(
+      async () => expect((await gateway.operation(set, 1)).set.counts.succeeded).toBeGreaterThan(size * share),
+      timeout,
+    );
     await killEveryInstance();
   }
   await eventually(async () => expect((await gateway.finished(set)).endedAt).toBeDefined(), timeout);

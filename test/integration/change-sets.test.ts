@@ -1,8 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { describe, expect, test } from "vitest";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { changeSetting, restarting, tagging } from "../e2e/change-setting";
 import { child, groupOf, ownGroup, resource, uniqueName, vm } from "../e2e/estate";
 import { eventually, ok, problem, useGateway } from "../e2e/gateway";
+import { removeDirectory } from "../support/temp";
+import { countersign, makeTerminal } from "./cli/terminal";
 
 const gateway = useGateway({ operationMs: 0 });
 const { submit, open, addMachines, items, sendsTo } = changeSetting(gateway);
@@ -250,4 +254,27 @@ test("undoing is a new set, which leaves alone what was changed again", async ()
     set: { total: 2, undoes: set.id, note: expect.stringContaining(changed.name) },
   });
   expect(await Promise.all([bare, owned, changed].map(tagsOf))).toEqual([{}, owned.tags, { owner: "data" }]);
+});
+
+test.skipIf(process.platform === "win32")("the command line fixes missing tags from a sheet", async () => {
+  const group = groupOf(uniqueName("untagged"));
+  const machines = await addMachines(2, { group, tags: { env: "dev" } });
+  const folder = await makeTerminal();
+  onTestFinished(() => removeDirectory(folder));
+  const env = { COUNTERSIGN_URL: gateway.stack.apiUrl, COUNTERSIGN_KEY: gateway.agents.tagger };
+  const fix = (...args) =>
+    countersign(folder, ["fix-tags", "--scope", group, "--resource-type", machines[0].type, ...args], { env });
+
+  expect((await fix("--template", "tags.csv", "--delimiter", "semicolon")).code).toBe(0);
+  const file = join(folder, "tags.csv");
+  await writeFile(file, (await readFile(file, "utf8")).replaceAll(";;;", ";Zoë;;"));
+  const values = ["--csv", "tags.csv", "--tags", "costCenter=42"];
+  expect((await fix(...values)).json().changes).toHaveLength(2);
+  expect(await sendsTo(machines)).toEqual([0, 0]);
+
+  const set = (await fix(...values, "--run", "--wait")).json();
+  expect(set).toMatchObject({ state: "succeeded", set: { recheck: { passing: 2, failing: 0 } } });
+  expect(await tagsOf(machines[0])).toEqual({ env: "dev", owner: "Zoë", costCenter: "42" });
+  const listed = await countersign(folder, ["operation", "items", set.id, "--format", "table"], { env });
+  expect(listed.stdout).toContain(machines[1].name);
 });

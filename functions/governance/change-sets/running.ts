@@ -14,6 +14,8 @@ export interface ItemEnding {
   index: number;
   state: EndState;
   error?: ProblemBody;
+  /** Countersign itself went down while sending it. */
+  wasInterrupted?: boolean;
   recheck?: "pass" | "fail";
 }
 
@@ -71,9 +73,14 @@ export function applyTurn(operation: Operation, items: Item[], turn: Turn, now: 
   return operation.state === "running" ? running : withEntry(running, { at: now, event: "sending" });
 }
 
-function stopAfter({ index, state, error }: ItemEnding, { continueOnFailure }: SetRecord): Stop | undefined {
+function stopAfter(
+  { index, state, error, wasInterrupted }: ItemEnding,
+  { continueOnFailure }: SetRecord,
+): Stop | undefined {
   const outcome = itemStateOf[state];
   if (outcome === "stale" && error && lostLeave.includes(error.code)) return { state: outcome, cause: error.detail };
+  // A crash of ours says nothing of how the other items will fare.
+  if (outcome === "outcome_unknown" && wasInterrupted) return undefined;
   if (continueOnFailure || (outcome !== "failed" && outcome !== "outcome_unknown")) return undefined;
   const cause = `It stopped at item ${index}. ${error?.detail ?? "That could not be carried out in time."}`;
   return { state: outcome, cause };

@@ -1,4 +1,5 @@
 // Runs a set's items as operations of their own, so that each is checked, claimed, sent and followed like any other.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { budgetWaitMs } from "../../azure/budget";
 import { hasEnded } from "../../contract/operation";
@@ -9,6 +10,7 @@ import { applyTurn, type ItemEnding, type Turn } from "../../governance/change-s
 import { dueAt, type Operation } from "../../governance/operation/record";
 import { parseResourceId } from "../../governance/resource-id";
 import type { Services } from "../../services";
+import { interrupted } from "../execution/follow";
 import { azureOf, inSeconds, orProblem } from "../execution/work";
 import { recheckOf } from "./recheck";
 
@@ -46,7 +48,8 @@ async function work(services: Services, operation: SetOperation, items: Item[], 
     const due = await advance(services, id);
     const item = due === null ? await operations.get(id) : undefined;
     if (!item || !hasEnded(item.state)) return due ?? inSeconds(0);
-    return { index, state: item.state, error: item.error, recheck: await recheckOf(services, item) };
+    const wasInterrupted = item.timeline.some(({ detail }) => detail === interrupted);
+    return { index, state: item.state, error: item.error, wasInterrupted, recheck: await recheckOf(services, item) };
   };
   const results = await Promise.all(indexesIn(operation.set.states, "running").map(advanceItem));
   const endings = results.filter((result) => typeof result !== "string");

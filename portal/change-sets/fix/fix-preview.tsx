@@ -40,7 +40,9 @@ export function FixPreview({ fixes, connection, idempotencyKey }: Props) {
     <div ref={top} tabIndex={-1} className="card divide-y outline-none">
       <Part title="Preview" note="Nothing has changed yet">
         <div className="grid grid-cols-1 gap-3.5">
-          <p className="text-lg/snug font-medium">{changes.length > 0 ? fixes.summary : "None of them can be tagged"}</p>
+          <p className="text-lg/snug font-medium">
+            {changes.length > 0 ? fixes.summary : "None of them can be tagged"}
+          </p>
           {notes.map((note) => (
             <Callout key={note} Icon={Info} tone="tone-neutral">
               {note}
@@ -57,7 +59,10 @@ export function FixPreview({ fixes, connection, idempotencyKey }: Props) {
               <Risks groups={groups} />
               <Groups groups={groups} />
               <div className="rounded-lg border px-3">
-                <Rows label="Changes" rows={accepted.map((item) => ({ ...item, words: changesInBrief(item.preview) }))} />
+                <Rows
+                  label="Changes"
+                  rows={accepted.map((item) => ({ ...item, words: changesInBrief(item.preview) }))}
+                />
               </div>
             </>
           )}

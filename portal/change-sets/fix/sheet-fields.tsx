@@ -39,16 +39,27 @@ const localDelimiter = () => ((1.5).toLocaleString().includes(",") ? "semicolon"
 const base64Of = (bytes: ArrayBuffer) =>
   btoa(Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join(""));
 
-export function SheetFields({ sweep, filters, onChange }: { sweep: string; filters: Query; onChange(sheet: Sheet): void }) {
+export function SheetFields({
+  sweep,
+  filters,
+  onChange,
+}: {
+  sweep: string;
+  filters: Query;
+  onChange(sheet: Sheet): void;
+}) {
   const [file, setFile] = useState<File>();
   const download = useAction(
-    () => fetchResult(withQuery(`/api/sweeps/${sweep}/tag-sheet`, { ...filters, delimiter: localDelimiter() }), {}, asBlob),
+    () =>
+      fetchResult(withQuery(`/api/sweeps/${sweep}/tag-sheet`, { ...filters, delimiter: localDelimiter() }), {}, asBlob),
     (content) => save(content, "missing-tags.csv"),
   );
 
   async function choose(input: HTMLInputElement) {
     const chosen = input.files?.[0];
-    input.setCustomValidity(chosen && chosen.size > maxBytes ? "The file is over 750 KB. Keep only the rows that you filled in." : "");
+    input.setCustomValidity(
+      chosen && chosen.size > maxBytes ? "The file is over 750 KB. Keep only the rows that you filled in." : "",
+    );
     setFile(chosen);
     onChange({ sheet: chosen && input.reportValidity() ? base64Of(await chosen.arrayBuffer()) : undefined });
   }
@@ -76,7 +87,10 @@ export function SheetFields({ sweep, filters, onChange }: { sweep: string; filte
         </label>
         <label hidden={!file} className="text-sm font-semibold max-sm:w-full">
           Encoding
-          <select onChange={(event) => onChange({ encoding: event.target.value || undefined })} className="field mt-1.5">
+          <select
+            onChange={(event) => onChange({ encoding: event.target.value || undefined })}
+            className="field mt-1.5"
+          >
             {Object.entries(encodings).map(([value, label]) => (
               <option key={value} value={value}>
                 {label}

@@ -8,7 +8,8 @@ const lacks = [
   { resourceId: "/b", missing: ["owner"] },
 ];
 const acceptAll = async (changes) => ({ accepted: changes.map((_, index) => ({ index })), refused: [] });
-const fixesOf = (sheet, more = {}) => planTagFixes(lacks, { values: {}, sheet: Buffer.from(sheet), ...more }, acceptAll);
+const fixesOf = (sheet, more = {}) =>
+  planTagFixes(lacks, { values: {}, sheet: Buffer.from(sheet), ...more }, acceptAll);
 
 test.each([
   ["commas", 'resourceId,owner\n/a,"Zoë, 1;2"\n'],
@@ -23,7 +24,10 @@ test.each([
 });
 
 test.each([
-  ["resourceId,owner\n\n/c,x\n/a,x\n/A,y\n,z", /Row 3: \/c is not among.*Row 5: .* row 4 too.*Row 6: it has no resourceId/],
+  [
+    "resourceId,owner\n\n/c,x\n/a,x\n/A,y\n,z",
+    /Row 3: \/c is not among.*Row 5: .* row 4 too.*Row 6: it has no resourceId/,
+  ],
   ["resourceId,ownr,env,ENV\n/a,x", /Row 1: 'ownr' is not a tag.*'ENV' is there twice/],
   ["resourceId,owner\n/a,Lee, Kim", /Row 2: 'Kim' is in a column with no name/],
   ['resourceId,owner\n/a,x\n/b,"y', /Row 3: a quotation mark/],

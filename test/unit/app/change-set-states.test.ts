@@ -10,7 +10,9 @@ import { secondsAfter } from "../../../functions/governance/operation/record";
 import { groupOf } from "../../e2e/estate";
 
 const start = "2027-01-01T00:00:00.000Z";
-const itemOf = (action, name) => ({ step: { action, resourceId: `${groupOf()}/providers/Microsoft.Web/sites/${name}` } });
+const itemOf = (action, name) => ({
+  step: { action, resourceId: `${groupOf()}/providers/Microsoft.Web/sites/${name}` },
+});
 
 const approvedSet = (states, how = {}) => ({
   state: "approved",
