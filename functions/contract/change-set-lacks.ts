@@ -6,12 +6,14 @@ export interface Lack {
   missing: string[];
 }
 
-export const lacksIn = (findings: Finding[]): Lack[] =>
-  findings
-    .filter(({ status, exemption }) => status === "fail" && !exemption)
-    .map(({ resourceId, evidence }) => ({
-      resourceId,
-      missing: evidence.map(({ property }) => property.replace(/^tags\./, "")),
-    }));
+export const lacksTags = ({ control, status, exemption }: Finding) =>
+  control === "required_tags" && status === "fail" && !exemption;
+
+export const lackOf = ({ resourceId, evidence }: Finding): Lack => ({
+  resourceId,
+  missing: evidence.map(({ property }) => property.replace(/^tags\./, "")),
+});
+
+export const lacksIn = (findings: Finding[]) => findings.filter(lacksTags).map(lackOf);
 
 export const missingNames = (lacks: Lack[]) => [...new Set(lacks.flatMap(({ missing }) => missing))];

@@ -43,8 +43,7 @@ export const changeSetSchema = z.object({
     .object({ passing: z.int(), failing: z.int() })
     .optional()
     .describe("For items that address a required_tags failure: the verdicts on the tags that Azure then reported"),
-  undoes: z.string().optional().describe("The set whose tag changes it takes back"),
-  note: z.string().optional().describe("What of that set it does not take back"),
+  note: z.string().optional().describe("For an undo: what it does not take back"),
 });
 export type ChangeSet = z.infer<typeof changeSetSchema>;
 

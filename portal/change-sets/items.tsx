@@ -21,7 +21,6 @@ const retryMs = 3000;
 /** The page at `url`, read again whenever `version` changes. The last one stays until the next has come. */
 function usePage(url: string, version: string) {
   const [shown, setShown] = useState<{ url?: string; page?: ItemsPage; failure?: Failure }>({});
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `version` stands for the items having moved on
   useEffect(() => {
     let isCurrent = true;
     async function read() {

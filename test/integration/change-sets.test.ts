@@ -251,7 +251,8 @@ test("undoing is a new set, which leaves alone what was changed again", async ()
   const undo = ok(await gateway.request(gateway.agents.operator, "POST", path, { idempotencyKey: "1" }), 202);
   expect(await gateway.finished(undo)).toMatchObject({
     state: "succeeded",
-    set: { total: 2, undoes: set.id, note: expect.stringContaining(changed.name) },
+    undoes: set.id,
+    set: { total: 2, note: expect.stringContaining(changed.name) },
   });
   expect(await Promise.all([bare, owned, changed].map(tagsOf))).toEqual([{}, owned.tags, { owner: "data" }]);
 });

@@ -20,9 +20,11 @@ export interface Stop {
   cause: string;
 }
 
-export interface SetRecord extends Pick<ChangeSet, "groups" | "concurrency" | "continueOnFailure" | "undoes" | "note"> {
+export interface SetRecord extends Pick<ChangeSet, "groups" | "concurrency" | "continueOnFailure" | "note"> {
   summary: string;
   itemsDigest: string;
+  /** The set whose tag changes it takes back. */
+  undoes?: string;
   /** By index. */
   states: ItemState[];
   /** By index, the verdict of required_tags after an item that addressed a failure of it. */

@@ -5,7 +5,7 @@ import { maskSecrets } from "../../governance/secrets";
 
 export function setViewOf(operation: Operation): ChangeSet | undefined {
   if (!isSet(operation)) return undefined;
-  const { states, groups, concurrency, continueOnFailure, stop, rechecks, undoes, note } = operation.set;
+  const { states, groups, concurrency, continueOnFailure, stop, rechecks, note } = operation.set;
   const verdicts = Object.values(rechecks);
   const passing = verdicts.filter((verdict) => verdict === "pass").length;
   return maskSecrets({
@@ -13,7 +13,7 @@ export function setViewOf(operation: Operation): ChangeSet | undefined {
     counts: countsOf(statesOf(operation)),
     stopped: stop?.cause,
     recheck: verdicts.length > 0 ? { passing, failing: verdicts.length - passing } : undefined,
-    ...{ groups, concurrency, continueOnFailure, undoes, note },
+    ...{ groups, concurrency, continueOnFailure, note },
   });
 }
 

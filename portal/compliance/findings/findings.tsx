@@ -1,8 +1,11 @@
+import { Tags } from "lucide-react";
+import { lacksTags } from "../../../functions/contract/change-set-lacks";
 import { mayRequestChanges } from "../../administration/roles";
 import { gateway } from "../../api/gateway";
-import type { Query } from "../../api/query";
+import { type Query, withQuery } from "../../api/query";
 import { FailedPage } from "../../ui/failure";
 import { ChoiceFilter, Filters, TextFilter } from "../../ui/filters";
+import { Link } from "../../ui/link";
 import { NoMatches } from "../../ui/no-matches";
 import { Paging } from "../../ui/paging";
 import { counted } from "../counts";
@@ -76,6 +79,15 @@ export async function Findings({ results, query }: { results: Results; query: Qu
             <h2 className="eyebrow">
               {page.total === undefined ? "Matches" : counted(page.total, "finding")}, most urgent first
             </h2>
+            {viewer.mayFix && change !== "gone" && page.data.some(lacksTags) && (
+              <Link
+                href={withQuery("/compliance/fix-tags", { sweep: id, ...filters })}
+                className="button ml-auto min-h-9 gap-1.5 px-2.5 py-0 text-xs lg:min-h-8"
+              >
+                <Tags className="size-4 text-muted" />
+                Fix all missing tags
+              </Link>
+            )}
             {change !== "gone" && <Export sweep={id} filters={filters} />}
           </div>
           <FindingList findings={page.data} nextCursor={page.cursor} context={context} />

@@ -1,6 +1,7 @@
 import { Lock, Tag } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState, useTransition } from "react";
+import { lackOf } from "../../../functions/contract/change-set-lacks";
 import type { OperationView, Tags } from "../../../functions/contract/operation";
 import type { SweptFinding, TagFixRequest } from "../../../functions/contract/sweep";
 import { send, useAction } from "../../api/browser";
@@ -27,9 +28,9 @@ export function FixTags({ finding, context }: Props) {
   );
 }
 
-function Form({ finding: { resourceId, evidence }, context }: Props) {
+function Form({ finding, context }: Props) {
   const router = useRouter();
-  const missing = evidence.map(({ property }) => property.replace(/^tags\./, ""));
+  const { resourceId, missing } = lackOf(finding);
   // The key changes only with the values, so sending again after no answer cannot open a second request.
   const draftOf = (tags: Tags, reason: string) => ({ tags, reason, idempotencyKey: crypto.randomUUID() });
   const [draft, setDraft] = useState(() => draftOf(Object.fromEntries(missing.map((name) => [name, ""])), ""));
