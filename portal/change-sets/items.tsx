@@ -58,7 +58,7 @@ export function Items({ operation, set, leavingOut }: OperationProps & { set: Ch
 
   return (
     <Part title="Items" note={leavingOut.isOpen ? "Riskiest first. Untick to leave out" : "Riskiest first"}>
-      <div className="flex gap-2.5">
+      <div className="flex gap-2.5 max-sm:flex-col">
         <input
           type="search"
           aria-label="Search the items"
@@ -72,7 +72,7 @@ export function Items({ operation, set, leavingOut }: OperationProps & { set: Ch
             aria-label="State"
             value={state}
             onChange={(event) => setQuery({ text, state: event.target.value, from: 0 })}
-            className="field w-auto"
+            className="field sm:w-auto"
           >
             <option value="">Any state</option>
             {present.map((one) => (
@@ -104,7 +104,7 @@ export function Items({ operation, set, leavingOut }: OperationProps & { set: Ch
         )}
       </div>
       <FailedAction lead="The items could not be read." failure={failure ?? leaveOutAll.failure} />
-      <ul aria-label="Items" aria-busy={isLoading} className="divide-y border-y empty:hidden">
+      <ul aria-label="Items" aria-busy={isLoading} className="divide-y border-t empty:hidden">
         {page?.items.map((item) => (
           <ItemRow
             key={item.index}
@@ -115,7 +115,7 @@ export function Items({ operation, set, leavingOut }: OperationProps & { set: Ch
         ))}
       </ul>
       {(from > 0 || page?.next) && (
-        <nav aria-label="Pages of items" className="mt-3 flex justify-between gap-3">
+        <nav aria-label="Pages of items" className="flex justify-between gap-3 border-t pt-3">
           <button
             type="button"
             disabled={from === 0}

@@ -1,11 +1,13 @@
-import { CircleCheck, Lock } from "lucide-react";
+import { CircleCheck, ListFilter, Lock } from "lucide-react";
+import { maxItems } from "../../../functions/contract/change-set";
 import { lacksIn, missingNames } from "../../../functions/contract/change-set-lacks";
 import { findingFiltersSchema } from "../../../functions/contract/sweep";
 import { gateway } from "../../api/gateway";
-import type { Query } from "../../api/query";
-import { counted } from "../../compliance/counts";
+import { type Query, withQuery } from "../../api/query";
+import { counted, numeral } from "../../compliance/counts";
 import { findingsPath, sections } from "../../compliance/paths";
 import { FailedPage } from "../../ui/failure";
+import { Link } from "../../ui/link";
 import { PageHeader } from "../../ui/page-header";
 import { Placard } from "../../ui/placard";
 import { FixForm } from "./fix-form";
@@ -13,7 +15,8 @@ import { FixForm } from "./fix-form";
 const failures = { control: "required_tags", status: "fail", exempt: "false" };
 
 export async function FixPage({ query }: { query: Query }) {
-  const id = query.sweep ?? "none";
+  const id = query.sweep;
+  if (!id) return <NoFindingsChosen />;
   const given = Object.fromEntries(Object.keys(findingFiltersSchema.shape).map((name) => [name, query[name]]));
   const filters = { ...given, ...failures };
   const [sweep, findings] = await Promise.all([gateway.sweep(id), gateway.findings(id, { ...filters, limit: "1000" })]);
@@ -26,7 +29,7 @@ export async function FixPage({ query }: { query: Query }) {
   return (
     <>
       <PageHeader title="Fix missing tags" parent={{ href: findingsPath(id, filters), label: "Findings" }}>
-        {count} in these findings lacked a required tag. One approval covers them all.
+        {count} in these findings lacked a required tag. One request fixes up to {numeral(maxItems)}.
       </PageHeader>
       {!sweep.value.viewer.mayFix ? (
         <Placard as="h2" Icon={Lock} title="You cannot fix them from here">
@@ -40,5 +43,18 @@ export async function FixPage({ query }: { query: Query }) {
         <FixForm sweep={id} connection={sweep.value.connection} filters={filters} names={names} />
       )}
     </>
+  );
+}
+
+function NoFindingsChosen() {
+  const action = (
+    <Link href={withQuery(sections.Findings, failures)} className="button">
+      Go to the findings
+    </Link>
+  );
+  return (
+    <Placard Icon={ListFilter} title="Choose the findings first" action={action}>
+      Filter them, then choose “Fix all missing tags”.
+    </Placard>
   );
 }
