@@ -6,12 +6,21 @@ import { failure } from "./client/error";
 export const decoderFor = (start: Uint8Array) =>
   new TextDecoder(start[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true });
 
-/** A text file's contents. `-` is standard input. */
+const unreadable = (file: string, error: unknown) =>
+  failure("INVALID_ARGUMENTS", `Cannot read ${file}: ${(error as Error).message}`, "");
+
+/** `-` is standard input. */
+export function readBytes(file: string): Promise<Buffer> {
+  return (file === "-" ? buffer(process.stdin) : readFile(file)).catch((error) => {
+    throw unreadable(file, error);
+  });
+}
+
 export async function readText(file: string): Promise<string> {
+  const bytes = await readBytes(file);
   try {
-    const bytes = await (file === "-" ? buffer(process.stdin) : readFile(file));
     return decoderFor(bytes).decode(bytes);
   } catch (error) {
-    throw failure("INVALID_ARGUMENTS", `Cannot read ${file}: ${(error as Error).message}`, "");
+    throw unreadable(file, error);
   }
 }

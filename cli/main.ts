@@ -30,6 +30,11 @@ const commands: [name: string, summary: string, load: Loader][] = [
     "show, watch or cancel an operation",
     async () => (await import("./commands/operation")).addOperationCommand,
   ],
+  [
+    "fix-tags",
+    "fix missing tags in one change set",
+    async () => (await import("./commands/fix-tags")).addFixTagsCommand,
+  ],
   ["audit", "search, export or verify the audit log", async () => (await import("./commands/audit")).addAuditCommand],
   ["login", "sign in as a person", async () => (await import("./commands/login")).addLoginCommand],
   ["logout", "sign out", async () => (await import("./commands/login")).addLogoutCommand],

@@ -18,7 +18,7 @@ function number(text: string): number {
   throw new InvalidArgumentError("Use a number.");
 }
 
-function pair(text: string) {
+export function pair(text: string) {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (name === undefined) throw new InvalidArgumentError("Use NAME=VALUE.");
   return { name, value };

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { itemStates } from "../../functions/contract/change-set";
 import type { OperationView } from "../client/index";
 import { endAs } from "../exit";
 import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gateway";
 import { examples, seconds } from "../options";
+import { showItems } from "../output/change-set";
 import { follow, showOperation } from "../output/operation";
 import { addFormatOption, type FormatOptions } from "../output/print";
 
@@ -23,7 +25,7 @@ async function cancel(id: string, options: Options): Promise<void> {
   const path = `/v1/operations/${encodeURIComponent(id)}/cancel`;
   const operation = await (await clientFor(options)).request<OperationView>("POST", path);
   showOperation(operation, options);
-  if (operation.state === "cancelled") endAs("done");
+  if (operation.state === "cancelled" || operation.set?.stopped) endAs("done");
 }
 
 async function undo(id: string, options: Options & { reason?: string; idempotencyKey?: string }): Promise<void> {
@@ -45,6 +47,9 @@ export function addOperationCommand(program: Command): void {
   add("watch", "wait for its end, telling each step")
     .option("--timeout <seconds>", "stop waiting after this long", seconds)
     .action(watch);
+  add("items", "list the items of a change set")
+    .addOption(new Option("--state <state>", "only these").choices(itemStates))
+    .action(async (id: string, options: Options) => showItems(await clientFor(options), id, options));
   add("cancel", "withdraw it, if it has not been sent to Azure").action(cancel);
   addGatewayOptions(addFormatOption(operation.command("undo <id>")))
     .description("take back one of this agent's tag changes, as a new operation")

@@ -2,6 +2,7 @@ import type { Answer, ChangeResult, Countersign, OperationState, OperationView }
 import { endAs, type Outcome } from "../exit";
 import { note, paint, plain, type Style } from "../terminal";
 import { printAnswer, reportGaps } from "./answer";
+import { factsOfSet } from "./change-set";
 import { type FormatOptions, print, printJson } from "./print";
 import { facts } from "./table";
 
@@ -29,6 +30,7 @@ function describe(operation: OperationView): string {
     Changes: requests.flatMap(({ preview }) =>
       preview.changes.map(({ name, before, after }) => `${name}: ${before ?? "(none)"} → ${after ?? "(none)"}`),
     ),
+    ...factsOfSet(operation),
     "Agent says": reason,
     Approvals: approvals && `${approvals.given} of ${approvals.required}`,
     Decisions: approval?.decisions.map(
@@ -50,7 +52,8 @@ const answerIn = ({ effect, result }: OperationView) =>
 export function endLike(operation: OperationView): void {
   const { id, state, endedAt } = operation;
   const answer = answerIn(operation);
-  endAs(looks[state][2]);
+  // A set that was cancelled part-way did change something.
+  endAs(state === "cancelled" && operation.set?.counts.succeeded ? "failed" : looks[state][2]);
   if (answer) reportGaps(answer);
   if (!endedAt) note(`It has not ended. To follow it: countersign operation watch ${id}`);
 }

@@ -2,15 +2,16 @@ import { useCallback, useEffect, useState } from "react";
 import { type Failure, fetchResult, type Result } from "./result";
 
 // Longer than the portal waits for the API, so that the portal's account of a failure arrives first.
-const patience = { timeoutMs: 20_000 };
+const timeouts = { usual: 20_000, long: 65_000 };
 
 export function send<Value>(
   method: "GET" | "POST" | "PUT" | "DELETE",
   url: string,
   body?: object,
+  patience: keyof typeof timeouts = "usual",
 ): Promise<Result<Value>> {
   const init = { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  return fetchResult(url, init, patience);
+  return fetchResult(url, init, { timeoutMs: timeouts[patience] });
 }
 
 interface Live<Value> {

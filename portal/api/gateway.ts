@@ -11,6 +11,7 @@ import type {
 } from "../../functions/contract/administration";
 import type { Answer } from "../../functions/contract/answer";
 import type { AuditRecord } from "../../functions/contract/audit";
+import type { ItemsPage, TagFixes } from "../../functions/contract/change-set-items";
 import type { SignedReceipt } from "../../functions/contract/evidence";
 import type { OperationSummary, OperationView } from "../../functions/contract/operation";
 import type { ControlView, ExemptionView, FindingsPage, SweepSummary, SweepView } from "../../functions/contract/sweep";
@@ -39,6 +40,10 @@ export async function call<Value>(
   );
 }
 
+const asFile = { timeoutMs: 120_000, read: async (response: Response) => response };
+/** Checking every item of a change set can take most of a minute. */
+const forSets = { timeoutMs: 60_000 };
+
 const operationPath = (id: string) => `/operations/${encodeURIComponent(id)}`;
 const keysPath = (agentId: string) => `/agents/${encodeURIComponent(agentId)}/keys`;
 const sweepPath = (id: string) => `/sweeps/${encodeURIComponent(id)}`;
@@ -51,7 +56,8 @@ export const gateway = {
   operation: (id: string) => call<OperationView>(operationPath(id)),
   decide: (id: string, body: string) => call<OperationView>(`${operationPath(id)}/decisions`, { method: "POST", body }),
   cancel: (id: string) => call<OperationView>(`${operationPath(id)}/cancel`, { method: "POST" }),
-  undo: (id: string, body: string) => call<OperationView>(`${operationPath(id)}/undo`, { method: "POST", body }),
+  undo: (id: string, body: string) =>
+    call<OperationView>(`${operationPath(id)}/undo`, { method: "POST", body }, forSets),
   audit: (query: Query) => call<Answer<AuditRecord[]>>(withQuery("/audit", query)),
   /** Bound to the session now, since later pages are read while the answer streams. */
   async auditExporter(query: Query) {
@@ -81,12 +87,16 @@ export const gateway = {
   sweep: (id: string) => call<SweepView>(sweepPath(id)),
   startSweep: (body: string) => call<SweepSummary>("/sweeps", { method: "POST", body }),
   findings: (id: string, query: Query) => call<FindingsPage>(withQuery(`${sweepPath(id)}/findings`, query)),
-  exportSweep: (id: string, query: Query) =>
-    call(withQuery(`${sweepPath(id)}/export`, query), {}, { timeoutMs: 120_000, read: async (response) => response }),
+  exportSweep: (id: string, query: Query) => call(withQuery(`${sweepPath(id)}/export`, query), {}, asFile),
   controls: () => call<Answer<ControlView[]>>("/controls"),
   exemptions: () => call<Answer<ExemptionView[]>>("/exemptions"),
   addExemption: (body: string) => call<ExemptionView>("/exemptions", { method: "POST", body }),
   removeExemption: (id: string) => call<ExemptionView>(`/exemptions/${encodeURIComponent(id)}`, { method: "DELETE" }),
+  items: (id: string, query: Query) => call<ItemsPage>(withQuery(`${operationPath(id)}/items`, query)),
+  tagSheet: (id: string, query: Query) => call(withQuery(`${sweepPath(id)}/tag-sheet`, query), {}, asFile),
+  previewTagFixes: (id: string, body: string) =>
+    call<TagFixes>(`${sweepPath(id)}/tag-fixes`, { method: "POST", body }, forSets),
+  requestChangeSet: (body: string) => call<OperationView>("/change-sets", { method: "POST", body }, forSets),
   fixTags: (body: string) => call<OperationView>("/fixes/tags", { method: "POST", body }),
 };
 

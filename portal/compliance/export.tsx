@@ -8,9 +8,9 @@ import { FailedAction } from "../ui/failure";
 import { useIsHydrated } from "../ui/hydration";
 import { Spinner } from "../ui/spinner";
 
-const asBlob = { timeoutMs: 125_000, read: (response: Response) => response.blob() };
+export const asBlob = { timeoutMs: 125_000, read: (response: Response) => response.blob() };
 
-function save(content: Blob, name: string) {
+export function save(content: Blob, name: string) {
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });
   link.click();
   // Safari reads it after the click has returned.

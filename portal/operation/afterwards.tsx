@@ -33,7 +33,7 @@ function Undo({ id }: { id: string }) {
   const [idempotencyKey] = useState(() => crypto.randomUUID());
   const [isLeaving, leave] = useTransition();
   const { run, isRunning, failure } = useAction(
-    () => send<OperationView>("POST", `/api/operations/${id}/undo`, { idempotencyKey }),
+    () => send<OperationView>("POST", `/api/operations/${id}/undo`, { idempotencyKey }, "long"),
     (undo) => leave(() => router.push(`/operations/${undo.id}`)),
   );
   const isBusy = isRunning || isLeaving;

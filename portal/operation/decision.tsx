@@ -48,8 +48,10 @@ export function Decision({ operation, onAnswer, extra, label = approveLabel(oper
   }
 
   const isPending = state === "pending_approval";
+  // A set that is under way has its own button, beside its progress.
+  const mayWithdraw = viewer?.mayCancel && (isPending || !operation.set);
   // A refusal outlives the form: whoever lost a race must still be told.
-  if (!isPending && !viewer?.mayCancel && !failure && !sending) return null;
+  if (!isPending && !mayWithdraw && !failure && !sending) return null;
 
   return (
     <div
@@ -103,7 +105,7 @@ export function Decision({ operation, onAnswer, extra, label = approveLabel(oper
           {viewer?.mayBreakGlass && !viewer.isEnough && (
             <BreakGlass operation={operation} isLocked={isBusy} onConfirm={(reason) => choose("breakGlass", reason)} />
           )}
-          {viewer?.mayCancel && <Withdraw isLocked={isBusy} onConfirm={() => choose("cancel")} />}
+          {mayWithdraw && <Withdraw isLocked={isBusy} onConfirm={() => choose("cancel")} />}
         </div>
       </Part>
     </div>

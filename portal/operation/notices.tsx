@@ -1,4 +1,4 @@
-import { Siren, Snowflake, Undo2 } from "lucide-react";
+import { ListChecks, Siren, Snowflake, Undo2 } from "lucide-react";
 import { Callout } from "../ui/callout";
 import { Link } from "../ui/link";
 import { Text } from "../ui/text";
@@ -6,7 +6,7 @@ import { Time } from "../ui/time";
 import type { OperationProps } from "./props";
 
 /** What makes this request unlike the usual one. */
-export function Notices({ operation: { frozen, approval, undoes } }: OperationProps) {
+export function Notices({ operation: { frozen, approval, undoes, partOf } }: OperationProps) {
   const overrides = approval?.decisions.filter(({ breakGlass }) => breakGlass) ?? [];
   return (
     <div className="mb-4 grid grid-cols-1 gap-2.5 empty:hidden xl:mb-5">
@@ -24,6 +24,15 @@ export function Notices({ operation: { frozen, approval, undoes } }: OperationPr
             Changes are frozen until <Time at={frozen.until} />.
           </strong>{" "}
           <Text>{frozen.reason}</Text>
+        </Callout>
+      )}
+      {partOf && (
+        <Callout Icon={ListChecks} tone="tone-neutral">
+          This is one item of{" "}
+          <Link href={`/operations/${partOf.id}`} className="link">
+            a change set
+          </Link>
+          , and was decided with it.
         </Callout>
       )}
       {undoes && (

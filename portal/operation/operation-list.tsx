@@ -1,4 +1,4 @@
-import { type LucideIcon, RotateCw, SquareTerminal, Tag, Wrench } from "lucide-react";
+import { ListChecks, type LucideIcon, RotateCw, SquareTerminal, Tag, Wrench } from "lucide-react";
 import type { OperationSummary } from "../../functions/contract/operation";
 import { isProduction } from "../../functions/contract/production";
 import { Badge } from "../ui/badge";
@@ -12,6 +12,7 @@ const toolIcons: Record<string, LucideIcon> = {
   azure_restart_resource: RotateCw,
   azure_tag_resource: Tag,
   azure_request: SquareTerminal,
+  submit_change_set: ListChecks,
 };
 
 export function OperationList({ operations }: { operations: OperationSummary[] }) {

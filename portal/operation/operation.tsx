@@ -4,6 +4,9 @@ import { useRef } from "react";
 import { flushSync } from "react-dom";
 import type { OperationView } from "../../functions/contract/operation";
 import { useLive } from "../api/browser";
+import { useLeavingOut } from "../change-sets/leaving-out";
+import { SetOutcome } from "../change-sets/set-outcome";
+import { SetReview } from "../change-sets/set-review";
 import { OutOfDate } from "../ui/failure";
 import { Activity } from "./activity";
 import { Afterwards } from "./afterwards";
@@ -22,6 +25,8 @@ function pauseMs({ state, waitingForRerun, endedAt }: OperationView): number | u
 
 export function Operation({ initial }: { initial: OperationView }) {
   const { value: operation, failure, replace } = useLive(`/api/operations/${initial.id}`, initial, pauseMs);
+  const { set } = operation;
+  const leavingOut = useLeavingOut(operation);
   const top = useRef<HTMLDivElement>(null);
 
   // The button that was pressed is about to go, and on a phone the answer is off the screen.
@@ -40,12 +45,20 @@ export function Operation({ initial }: { initial: OperationView }) {
         <div>
           <div aria-live="polite">
             <Notices operation={operation} />
-            <Outcome operation={operation} />
+            {set ? (
+              <SetOutcome operation={operation} set={set} onAnswer={showAnswer} />
+            ) : (
+              <Outcome operation={operation} />
+            )}
           </div>
-          <Review operation={operation} />
+          {set ? (
+            <SetReview operation={operation} set={set} leavingOut={leavingOut} />
+          ) : (
+            <Review operation={operation} />
+          )}
         </div>
         <div className="grid grid-cols-1 gap-4 xl:row-span-2 xl:gap-5">
-          <Decision operation={operation} onAnswer={showAnswer} />
+          <Decision operation={operation} onAnswer={showAnswer} {...leavingOut.decision} />
           <Afterwards operation={operation} />
           <Activity operation={operation} />
         </div>

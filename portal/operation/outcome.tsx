@@ -1,4 +1,5 @@
 import { LoaderCircle } from "lucide-react";
+import type { PropsWithChildren } from "react";
 import type { ChangeResult, OperationState, OperationView, Tags } from "../../functions/contract/operation";
 import { Disclosure } from "../ui/disclosure";
 import { Code, Facts } from "../ui/facts";
@@ -22,8 +23,24 @@ const headlines: Record<Exclude<OperationState, "pending_approval">, string> = {
 
 /** How the operation is going, or how it ended. */
 export function Outcome({ operation }: OperationProps) {
-  const { state, endedAt, waitingForRerun } = operation;
+  const { state, waitingForRerun } = operation;
   if (state === "pending_approval") return null;
+  return (
+    <OutcomeCard
+      operation={operation}
+      headline={waitingForRerun ? "Approved, and waiting for the re-run" : headlines[state]}
+    >
+      <Details operation={operation} />
+    </OutcomeCard>
+  );
+}
+
+export function OutcomeCard({
+  operation,
+  headline,
+  children,
+}: PropsWithChildren<OperationProps & { headline: string }>) {
+  const { endedAt, waitingForRerun } = operation;
   const { Icon, tone } = statusOf(operation);
   return (
     <section
@@ -36,9 +53,9 @@ export function Outcome({ operation }: OperationProps) {
         ) : (
           <LoaderCircle className="mt-0.5 size-5 motion-safe:animate-spin" />
         )}
-        {waitingForRerun ? "Approved, and waiting for the re-run" : headlines[state]}
+        {headline}
       </h2>
-      <Details operation={operation} />
+      {children}
     </section>
   );
 }

@@ -50,7 +50,7 @@ function Property({ name, value }: { name: string; value?: string }) {
   );
 }
 
-function TagList({ label = "Tags", tags = {} }: { label?: string; tags?: Tags }) {
+export function TagList({ label = "Tags", tags = {} }: { label?: string; tags?: Tags }) {
   const entries = Object.entries(tags);
   if (entries.length === 0) return <p className="mt-3 text-sm text-muted">No tags</p>;
   return (

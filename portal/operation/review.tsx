@@ -27,10 +27,7 @@ export function Review({ operation }: OperationProps) {
   return (
     <div className="grid grid-cols-1 gap-4 xl:gap-5">
       <div className="card divide-y overflow-hidden">
-        <p className="flex items-center gap-1.5 bg-accent/6 px-4 py-2 text-xs font-semibold text-accent sm:px-5">
-          <ShieldCheck className="size-4" />
-          Worked out by Countersign
-        </p>
+        <WorkedOut />
         <Part
           title={endedAt ? "What was asked for" : "What will happen"}
           note={effect === "destructive" && <Badge {...destructive} />}
@@ -57,6 +54,15 @@ export function Review({ operation }: OperationProps) {
         <Policy operation={operation} />
       </div>
     </div>
+  );
+}
+
+export function WorkedOut() {
+  return (
+    <p className="flex items-center gap-1.5 bg-accent/6 px-4 py-2 text-xs font-semibold text-accent sm:px-5">
+      <ShieldCheck className="size-4" />
+      Worked out by Countersign
+    </p>
   );
 }
 

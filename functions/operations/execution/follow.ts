@@ -16,6 +16,7 @@ import { activityLogVerdict } from "./evidence";
 import { azureOf, failed, inSeconds, orProblem, report, succeeded, type Work } from "./work";
 
 const longestRunSeconds = 4 * 3600;
+export const interrupted = "Countersign was interrupted while sending this request.";
 
 const secondsSinceClaim = ({ claimedAt }: Attempt) => (Date.now() - Date.parse(claimedAt)) / 1000;
 
@@ -46,7 +47,7 @@ export function inDoubt(work: Work, attempt: Attempt, cause: string, since?: str
 /** The claim's holder has stored nothing by its deadline. It may have died before or after sending, or still be waiting. */
 export function followAbandonedClaim(work: Work, attempt: Attempt): Promise<Operation> {
   const lastAnswerAt = secondsAfter(attempt.sendBy, work.services.settings.COUNTERSIGN_AZURE_TIMEOUT_SECONDS);
-  return report(work, inDoubt(work, attempt, "Countersign was interrupted while sending this request.", lastAnswerAt));
+  return report(work, inDoubt(work, attempt, interrupted, lastAnswerAt));
 }
 
 export async function observeOrNot(

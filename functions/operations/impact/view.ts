@@ -16,7 +16,7 @@ export function impactViewOf(
     (caller.kind === "person" && requestingRoles.some((role) => caller.person.roles.includes(role)));
   return {
     impact: caller.kind === "person" ? step?.impact : undefined,
-    undoes: (step as TagChange | undefined)?.undo?.of,
+    undoes: (step as TagChange | undefined)?.undo?.of ?? operation.set?.undoes,
     mayUndo: (mayAsk && (undoOfOperation(operation) !== undefined || mayUndoSet(operation))) || undefined,
   };
 }
