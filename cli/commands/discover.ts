@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
+import type { Discovery } from "../../functions/contract/discovery";
 import {
-  type Discovery,
   type ExportFormat,
   exportExtensions,
   type ReadName,
   readLabels,
-} from "../../functions/contract/discovery";
+} from "../../functions/contract/discovery-labels";
 import { exporters } from "../../functions/discovery/exports";
 import type { Answer, Countersign, OperationView } from "../client/index";
 import { report } from "../exit";

@@ -1,43 +1,17 @@
 import { z } from "zod";
 import { gapSchema } from "./answer";
 import { severities } from "./compliance";
+import { exportExtensions, exposureLabels, gapClassLabels, readNames, treatmentLabels } from "./discovery-labels";
 import { partySchema, readProgressSchema, stateSchema } from "./operation";
 import { problemBodySchema } from "./problem";
 
-/** Every read that a discovery makes. No caller can add to them. */
-export const readLabels = {
-  subscription: "Subscription",
-  group: "Resource group",
-  resources: "Resources",
-  configuration: "Configuration",
-  roleAssignments: "Role assignments",
-  roleDefinitions: "Role definitions",
-  privateEndpoints: "Private endpoints",
-  visibility: "The connection's own rights",
-  compliance: "Compliance",
-} as const;
-export type ReadName = keyof typeof readLabels;
-export const readNames = Object.keys(readLabels) as ReadName[];
 const readNameSchema = z.enum(readNames);
 
 const keysOf = <Key extends string>(labels: Record<Key, string>) => z.enum(Object.keys(labels) as Key[]);
 
-export const gapClassLabels = {
-  not_authorised: "Not authorised",
-  timed_out: "Timed out",
-  malformed: "Malformed",
-  failed: "Failed",
-};
 const discoveryGapSchema = gapSchema.extend({ read: readNameSchema, class: keysOf(gapClassLabels) });
 export type DiscoveryGap = z.infer<typeof discoveryGapSchema>;
 
-export const exposureLabels = {
-  public: "Public",
-  restricted: "Public, behind a firewall",
-  private: "Private",
-  unknown: "Exposure unknown",
-  not_assessed: "Not assessed",
-};
 const exposureSchema = z.object({ level: keysOf(exposureLabels), evidence: z.array(z.string()) });
 export type Exposure = z.infer<typeof exposureSchema>;
 
@@ -63,17 +37,6 @@ const resourceSchema = z.object({
   details: z.record(z.string(), z.unknown()).describe("All else that Azure said of it, with secrets masked"),
 });
 export type DiscoveredResource = z.infer<typeof resourceSchema>;
-
-/** Why an assignment is in the draft, or is only counted. */
-export const treatmentLabels = {
-  drawn: "Drawn as a possible flow",
-  control_plane: "Control plane only, such as Owner, Contributor and Reader",
-  above_group: "Data-plane role on the subscription or above",
-  other_principal: "Data-plane role, not held by a managed identity of this group",
-  no_target: "Data-plane role that applies to nothing else here",
-  unknown_role: "Role could not be resolved",
-};
-export type Treatment = keyof typeof treatmentLabels;
 
 const withheld = z.string().nullable().describe("Null when it lies outside the agent's scopes");
 const assignmentSchema = z.object({
@@ -176,6 +139,4 @@ export type DiscoveryView = z.infer<typeof discoveryViewSchema>;
 export const choiceSchema = z.object({ id: z.string(), name: z.string() });
 export type Choice = z.infer<typeof choiceSchema>;
 
-export const exportExtensions = { json: "json", mermaid: "mmd", markdown: "md" };
-export type ExportFormat = keyof typeof exportExtensions;
 export const exportFormatSchema = keysOf(exportExtensions);

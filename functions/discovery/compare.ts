@@ -1,6 +1,7 @@
 // What changed between two discoveries of a group. What either could not read is never reported as a change.
 import { isObject } from "../compliance/rows";
-import type { Comparison, Difference, DiscoveredResource, Discovery, ReadName } from "../contract/discovery";
+import type { Comparison, Difference, DiscoveredResource, Discovery } from "../contract/discovery";
+import type { ReadName } from "../contract/discovery-labels";
 import { foldCase } from "../governance/resource-id";
 import { edgeKey } from "./draft";
 import { distinctTexts, type Json, lastSegment, sortedBy } from "./values";

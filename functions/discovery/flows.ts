@@ -1,5 +1,6 @@
 // Role assignments, and the possible flows that are inferred from them.
-import type { Assignment, DiscoveredResource, DiscoveryGap, DraftEdge, Treatment } from "../contract/discovery";
+import type { Assignment, DiscoveredResource, DiscoveryGap, DraftEdge } from "../contract/discovery";
+import type { Treatment } from "../contract/discovery-labels";
 import { foldCase, sameText } from "../governance/resource-id";
 import { coveredBy } from "../governance/scopes";
 import type { Evidence, RoleDefinition } from "./evidence";
@@ -8,7 +9,7 @@ import { type Holder, holdersOf } from "./identities";
 import { distinctById, indexById, lastSegment, ownerOf, textAt } from "./values";
 
 /** Roles on the group join every identity to every store, which grows with the square of the group. */
-export const maxFlows = 5000;
+const maxFlows = 5000;
 
 /** Whether one of the role's data actions lies under a provider or a type. */
 function actsOn({ dataActions }: RoleDefinition, type: string): boolean {

@@ -1,5 +1,6 @@
 import type { Gap } from "../contract/answer";
-import type { DiscoveredResource, DiscoveryGap, ReadName } from "../contract/discovery";
+import type { DiscoveredResource, DiscoveryGap } from "../contract/discovery";
+import type { ReadName } from "../contract/discovery-labels";
 import type { Evidence } from "./evidence";
 import { distinctTexts, sortedBy } from "./values";
 

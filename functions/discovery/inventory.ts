@@ -1,7 +1,8 @@
 import { isObject } from "../compliance/rows";
 import type { Finding } from "../contract/compliance";
 import { severities } from "../contract/compliance";
-import type { Compliance, DiscoveredResource, ReadName } from "../contract/discovery";
+import type { Compliance, DiscoveredResource } from "../contract/discovery";
+import type { ReadName } from "../contract/discovery-labels";
 import { foldCase } from "../governance/resource-id";
 import type { Evidence, ResourceRecord } from "./evidence";
 import { exposuresOf } from "./exposure";

@@ -1,4 +1,5 @@
-import { type Assignment, type Discovery, readNames, treatmentLabels } from "../contract/discovery";
+import type { Assignment, Discovery } from "../contract/discovery";
+import { readNames, treatmentLabels } from "../contract/discovery-labels";
 import { coveredBy } from "../governance/scopes";
 import { maskSecrets } from "../governance/secrets";
 import { draftOf, linksOf } from "./draft";

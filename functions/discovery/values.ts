@@ -17,8 +17,13 @@ export function sortedBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => str
 
 export const distinctTexts = (texts: Iterable<string>) => sortedBy(new Set(texts), (text) => text);
 
+/** Orders fields by name, and sub-resources by id. Other lists stay as they are, since their order can mean something. */
 export function withSortedKeys<Value>(value: Value): Value {
-  if (Array.isArray(value)) return value.map(withSortedKeys) as Value;
+  if (Array.isArray(value)) {
+    const items = value.map(withSortedKeys);
+    const idOf = (item: unknown) => textAt(item, "id") ?? "";
+    return (items.every(idOf) ? sortedBy(items, idOf) : items) as Value;
+  }
   if (!isObject(value)) return value;
   const entries = Object.entries(value).sort(([left], [right]) => byText(left, right));
   return Object.fromEntries(entries.map(([name, child]) => [name, withSortedKeys(child)])) as Value;

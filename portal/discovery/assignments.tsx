@@ -1,4 +1,5 @@
-import { type Discovery, type Treatment, treatmentLabels } from "../../functions/contract/discovery";
+import type { Discovery } from "../../functions/contract/discovery";
+import { type Treatment, treatmentLabels } from "../../functions/contract/discovery-labels";
 import { counted, numeral } from "../compliance/counts";
 import { Disclosure } from "../ui/disclosure";
 import { Part } from "../ui/part";

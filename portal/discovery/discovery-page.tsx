@@ -1,7 +1,8 @@
 "use client";
 
 import { Archive, CircleX, Undo2 } from "lucide-react";
-import { type DiscoveryView, exportExtensions } from "../../functions/contract/discovery";
+import type { DiscoveryView } from "../../functions/contract/discovery";
+import { exportExtensions } from "../../functions/contract/discovery-labels";
 import { hasEnded } from "../../functions/contract/states";
 import { useLive } from "../api/browser";
 import { ExportButtons } from "../compliance/export";

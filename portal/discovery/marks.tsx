@@ -1,11 +1,6 @@
 import { CircleHelp, CircleX, Globe, Lock, Minus, ShieldHalf } from "lucide-react";
-import {
-  type Compliance,
-  type Discovery,
-  type Exposure,
-  exposureLabels,
-  type ReadName,
-} from "../../functions/contract/discovery";
+import type { Compliance, Discovery, Exposure } from "../../functions/contract/discovery";
+import { exposureLabels, type ReadName } from "../../functions/contract/discovery-labels";
 import type { Status } from "../ui/badge";
 
 export const exposures: Record<Exposure["level"], Status> = {

@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, CircleDashed, CircleX } from "lucide-react";
-import { type DiscoveryView, readLabels, readNames } from "../../functions/contract/discovery";
+import type { DiscoveryView } from "../../functions/contract/discovery";
+import { readLabels, readNames } from "../../functions/contract/discovery-labels";
 import { hasEnded } from "../../functions/contract/states";
 import { send, useAction } from "../api/browser";
 import { numeral } from "../compliance/counts";

@@ -1,5 +1,6 @@
 import { EyeOff } from "lucide-react";
-import { type Discovery, type DiscoveryView, gapClassLabels, readLabels } from "../../functions/contract/discovery";
+import type { Discovery, DiscoveryView } from "../../functions/contract/discovery";
+import { gapClassLabels, readLabels } from "../../functions/contract/discovery-labels";
 import { counted, numeral } from "../compliance/counts";
 import { Callout } from "../ui/callout";
 import { Part } from "../ui/part";

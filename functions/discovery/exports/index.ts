@@ -1,4 +1,5 @@
-import type { Discovery, ExportFormat } from "../../contract/discovery";
+import type { Discovery } from "../../contract/discovery";
+import type { ExportFormat } from "../../contract/discovery-labels";
 import { exportMarkdown } from "./markdown";
 import { exportMermaid } from "./mermaid";
 

@@ -1,7 +1,5 @@
+import type { Compliance, Discovery, DraftEdge } from "../../contract/discovery";
 import {
-  type Compliance,
-  type Discovery,
-  type DraftEdge,
   exposureLabels,
   gapClassLabels,
   type ReadName,
@@ -9,7 +7,7 @@ import {
   readNames,
   type Treatment,
   treatmentLabels,
-} from "../../contract/discovery";
+} from "../../contract/discovery-labels";
 import { exportMermaid } from "./mermaid";
 import { visible } from "./text";
 

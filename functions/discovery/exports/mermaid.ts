@@ -1,4 +1,5 @@
-import { type Discovery, type DraftNode, exposureLabels, gapClassLabels, readLabels } from "../../contract/discovery";
+import type { Discovery, DraftNode } from "../../contract/discovery";
+import { exposureLabels, gapClassLabels, readLabels } from "../../contract/discovery-labels";
 import { distinctTexts } from "../values";
 import { visible } from "./text";
 

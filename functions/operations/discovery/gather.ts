@@ -1,6 +1,6 @@
 import { once, setMaxListeners } from "node:events";
 import { Azure, type Channel } from "../../azure/client";
-import { type ReadName, readLabels } from "../../contract/discovery";
+import { type ReadName, readLabels } from "../../contract/discovery-labels";
 import type { ReadProgress } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import type { Evidence } from "../../discovery/evidence";

@@ -2,13 +2,8 @@
 import { File } from "node:buffer";
 import { z } from "zod";
 import { type Answer, answerOf } from "../../contract/answer";
-import {
-  type Choice,
-  type DiscoverySummary,
-  type DiscoveryView,
-  exportExtensions,
-  exportFormatSchema,
-} from "../../contract/discovery";
+import { type Choice, type DiscoverySummary, type DiscoveryView, exportFormatSchema } from "../../contract/discovery";
+import { exportExtensions } from "../../contract/discovery-labels";
 import { hasEnded, type OperationView } from "../../contract/operation";
 import { roles } from "../../contract/person";
 import { Problem } from "../../contract/problem";

@@ -1,5 +1,6 @@
 import { type Answer, answerOf } from "../../contract/answer";
-import { type Discovery, readNames } from "../../contract/discovery";
+import type { Discovery } from "../../contract/discovery";
+import { readNames } from "../../contract/discovery-labels";
 import { hasEnded, type ReadProgress } from "../../contract/operation";
 import { confinedTo, reportOf } from "../../discovery/report";
 import { logFault } from "../../faults";

@@ -20,9 +20,10 @@ export const site = (name, principalId) =>
 export const store = (name, properties = { publicNetworkAccess: "Disabled" }) =>
   resource("Microsoft.Storage/storageAccounts", name, { tags: { a: "1", b: "2" }, properties });
 const connection = (target, status) => ({
+  id: `${target}/connection`,
   properties: { privateLinkServiceId: target, groupIds: ["blob"], privateLinkServiceConnectionState: { status } },
 });
-export const endpoint = (name, automatic, manual = []) =>
+const endpoint = (name, automatic, manual = []) =>
   resource("Microsoft.Network/privateEndpoints", name, {
     properties: {
       privateLinkServiceConnections: automatic.map((target) => connection(target, "Approved")),
@@ -35,7 +36,14 @@ export function smallEstate() {
   const vault = resource("Microsoft.KeyVault/vaults", "vault", { properties: { publicNetworkAccess: "Disabled" } });
   const elsewhere = `${groupOf("hub")}/providers/Microsoft.Storage/storageAccounts/shared`;
   return {
-    rows: [site("web", "p-web"), site("job", "p-job"), files, logs, vault, endpoint("pe", [files.id], [elsewhere])],
+    rows: [
+      site("web", "p-web"),
+      site("job", "p-job"),
+      files,
+      logs,
+      vault,
+      endpoint("pe", [files.id, vault.id], [elsewhere]),
+    ],
     assignments: [
       roleAssignment(`${files.id}/blobServices/default/containers/in`, "reader", "p-web"),
       roleAssignment(files.id, "writer", "p-web"),

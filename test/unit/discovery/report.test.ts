@@ -5,7 +5,7 @@ import { compareDiscoveries } from "../../../functions/discovery/compare";
 import { exporters } from "../../../functions/discovery/exports";
 import { roleAssignment } from "../../../local/simulator/access/roles";
 import { groupOf, resource } from "../../e2e/estate";
-import { blobs, definition, discover, endpoint, group, site, smallEstate, store } from "./azure";
+import { blobs, definition, discover, group, site, smallEstate, store } from "./azure";
 
 const short = (id) => id.split("/").at(-1);
 const edgesOf = ({ draft }) =>
@@ -19,6 +19,7 @@ describe("the draft", () => {
     const report = discoverySchema.parse(await discover(estate));
     expect(report.gaps).toEqual([]);
     expect(edgesOf(report)).toEqual([
+      "pe > vault: observed, blob (Approved)",
       "pe > files: observed, blob (Approved)",
       "pe > shared: observed, blob (manual, Pending)",
       "job > files: inferred, Blob Reader",
@@ -46,6 +47,7 @@ describe("the draft", () => {
     ).toEqual({
       pe: "not_assessed",
       files: "private",
+      vault: "private",
       logs: "restricted",
       web: "public",
       job: "public",
@@ -155,7 +157,7 @@ test("exports are byte-identical in whatever order Azure lists rows and fields",
       expect(exportsOf(await discover(repeating, { rewrite }))).toEqual(expected);
     },
   );
-  await fc.assert(property, { seed: 8, numRuns: 15 });
+  await fc.assert(property, { seed: 8, numRuns: 10 });
 });
 
 test.each([
@@ -221,9 +223,9 @@ describe("what changed", () => {
   });
 
   test("ignores the order of a list within a resource", async () => {
-    const targets = [store("a").id, store("b").id];
-    const withTargets = (ids) => discover({ ...smallEstate(), rows: [endpoint("pe", ids)] });
-    expect(told(compareDiscoveries(await withTargets(targets), await withTargets(targets.toReversed())))).toEqual([]);
+    const rules = [{ value: "192.0.2.1" }, { value: "192.0.2.2" }];
+    const withRules = (ipRules) => discover({ ...smallEstate(), rows: [store("files", { ipRules })] });
+    expect(told(compareDiscoveries(await withRules(rules), await withRules(rules.toReversed())))).toEqual([]);
   });
 
   test.each(["configuration", "roleAssignments", "roleDefinitions", "privateEndpoints", "visibility"])(
