@@ -1,11 +1,16 @@
 // A small group, and a transport that answers a discovery's reads from it without a network.
 import { createHttpHeaders } from "@azure/core-rest-pipeline";
+import { vi } from "vitest";
 import { knownClouds } from "../../../functions/azure/clouds";
 import { reportOf } from "../../../functions/discovery/report";
 import { parseResourceId } from "../../../functions/governance/resource-id";
+import { log } from "../../../functions/log";
 import { gather } from "../../../functions/operations/discovery/gather";
 import { roleAssignment, roleIds } from "../../../local/simulator/access/roles";
 import { groupOf, main, resource, subscriptionOf } from "../../e2e/estate";
+
+// Each request is logged, and these tests make thousands.
+vi.spyOn(log, "info").mockImplementation(() => {});
 
 export const group = groupOf();
 export const blobs = "Microsoft.Storage/storageAccounts/blobServices/containers/blobs";
