@@ -16,7 +16,7 @@ describeInBrowser("discovery", () => {
 
   test("an auditor picks a group, watches it being read, explores it and sees what changed", async () => {
     const page = await newVisitor({ viewport: { width: 1440, height: 1000 }, expectedErrors: /discovery-choices/ });
-    await openAs(page, "Demo auditor", gateway.portal("/discovery"));
+    await openAs(page, "Auditor", gateway.portal("/discovery"));
     const [subscription, group] = ["Subscription", "Resource group"].map((name) =>
       page.getByRole("combobox", { name }),
     );
