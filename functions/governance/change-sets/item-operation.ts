@@ -12,9 +12,9 @@ export function itemOperationOf(whole: SetOperation, items: Item[], index: numbe
   const { set, id, agent, tenure, credential, connection, reason, approval } = whole;
   const { step, tool, requestHash } = item;
   // The approver saw the earlier items too, so what they did is no reason for this one to go stale.
-  const done = items.filter((_, other) => other < index && set.states[other] === "succeeded");
+  const done = item.follows.filter((other) => set.states[other] === "succeeded");
   const facts = factsAfter(
-    done.map((earlier) => earlier.step),
+    done.flatMap((other) => items[other]?.step ?? []),
     step,
   );
   return {

@@ -12,6 +12,8 @@ export interface Item {
   effect: Effect;
   requestHash: string;
   risks: string[];
+  /** The earlier items that tag its target or something of the same family. */
+  follows: number[];
 }
 
 /** Why the items that have not started never will. */

@@ -13,6 +13,12 @@ import { inspectorFor } from "./inspecting";
 import { type Planned, type Refusals, toolOf } from "./planning";
 import { SingleReads } from "./single-reads";
 
+interface Earlier {
+  /** In the set, which for an undo is not its index in the original. */
+  position: number;
+  step: Item["step"];
+}
+
 interface Judged extends Planned {
   item: Item;
   permissions: Permission[];
@@ -41,11 +47,13 @@ export async function judgeItems(
   );
   const inspected = await passing(planned, async (one) => ({ ...one, facts: await inspect(one.change) }));
 
-  const families = new Map<string, Item["step"][]>();
+  const families = new Map<string, Earlier[]>();
+  let position = 0;
   const judged = await passing(inspected, ({ facts, ...one }): Judged => {
     const earlier = families.get(familyOf(one.change)) ?? [];
     const verdict = judge(grant, one.change, facts, earlier);
-    if (one.change.action === "tag") families.set(familyOf(one.change), [...earlier, verdict.item.step]);
+    const own = { position: position++, step: verdict.item.step };
+    if (one.change.action === "tag") families.set(familyOf(one.change), [...earlier, own]);
     return { ...one, ...verdict };
   });
   if (!termsFor(judged).approval) return { accepted: judged, terms: termsFor(judged) };
@@ -55,12 +63,21 @@ export async function judgeItems(
   return { accepted, terms: termsFor(accepted) };
 }
 
-function judge(grant: Grant, change: Change, inspected: TargetFacts, earlier: Item["step"][]) {
+function judge(grant: Grant, change: Change, inspected: TargetFacts, earlier: Earlier[]) {
   const { name: tool, effect } = toolOf(change);
   const { contents, ...facts } = inspected;
   const step = { ...change, effect, facts, preview: actions[change.action].preview(change, facts) };
   // An earlier item may or may not take effect, so it can neither weaken the rules for this one nor hide stricter ones.
-  const looks = [inspected, { ...factsAfter(earlier, step), contents }];
+  const looks = [
+    inspected,
+    {
+      ...factsAfter(
+        earlier.map((one) => one.step),
+        step,
+      ),
+      contents,
+    },
+  ];
   const permissions = permissionsOf(grant, { tool, effect }, change, earlier.length > 0 ? looks : [inspected]);
   const item: Item = {
     step,
@@ -68,6 +85,7 @@ function judge(grant: Grant, change: Change, inspected: TargetFacts, earlier: It
     effect: permissions.some((permission) => permission.effect === "destructive") ? "destructive" : effect,
     requestHash: requestHashOf(grant.agent.id, grant.connection, [change.request]),
     risks: risksOf(step, permissions),
+    follows: earlier.map(({ position }) => position),
   };
   return { item, permissions };
 }

@@ -5,7 +5,7 @@ import { type SheetDelimiter, sheetDelimiters } from "../../contract/change-set-
 import { type Lack, missingNames } from "../../contract/change-set-lacks";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
-import { foldCase, sameText } from "../../governance/resource-id";
+import { sameText } from "../../governance/resource-id";
 
 export interface SheetRow {
   /** As a spreadsheet numbers it. */
@@ -53,10 +53,20 @@ function decode(bytes: Uint8Array, encoding = "utf-8"): string {
   }
 }
 
-const isIdColumn = (cell: string) => sameText(cell.replace(/[\s_]/g, ""), idColumn);
+/** The name that a column's title stands for, such as costCenter for "Cost Center". */
+function nameOf(title: string, names: string[]): string | undefined {
+  const letters = (text: string) => text.replace(/[\s_-]/g, "");
+  return names.find((name) => sameText(name, title)) ?? names.find((name) => sameText(letters(name), letters(title)));
+}
+
+const isIdColumn = (title: string) => nameOf(title, [idColumn]) !== undefined;
 
 /** A value that begins like a formula is written behind an apostrophe, which Excel saves as part of it. */
-const cellOf = (text: string) => text.trim().replace(/^'(?=[=+\-@＝＋－＠])/, "");
+const cellOf = (text: string) =>
+  text
+    .replaceAll("\u00a0", " ")
+    .trim()
+    .replace(/^'(?=[=+\-@＝＋－＠])/, "");
 
 /** The delimiter is the one that makes a column of the ids, whatever the values hold. */
 function tableOf(text: string) {
@@ -96,7 +106,7 @@ export function readSheet(bytes: Uint8Array, names: string[], encoding?: string)
     const row = headerAt + offset + 2;
     const values = cells.flatMap((value, column): [string, string][] => {
       const title = header[column] ?? "";
-      const name = names.find((one) => sameText(one, title));
+      const name = nameOf(title, names);
       if (!value || sameText(value, alreadySet) || (title && !name)) return [];
       const fault = name ? faultOfValue(value) : "is in a column with no name";
       if (fault) faults.push(`Row ${row}: '${value.slice(0, 40)}' ${fault}.`);
@@ -109,11 +119,12 @@ export function readSheet(bytes: Uint8Array, names: string[], encoding?: string)
   return filled;
 }
 
+/** A misspelt tag must not pass for a column of notes, since the shared value would then take its place. */
 function faultsOfHeader(header: string[], names: string[]): string[] {
-  const titles = header.filter((title) => title && !/^\(.*\)$/.test(title));
+  const titles = header.filter((title) => title && !/^[(（[].*[)）\]]$/.test(title));
+  const meant = titles.map((title) => nameOf(title, [idColumn, ...names]));
   return titles.flatMap((title, index) => {
-    if (titles.findIndex((other) => foldCase(other) === foldCase(title)) < index) return `'${title}' is there twice`;
-    const isKnown = isIdColumn(title) || names.some((name) => sameText(name, title));
-    return isKnown ? [] : `'${title.slice(0, 60)}' is not a tag that these resources lack`;
+    if (!meant[index]) return `'${title.slice(0, 60)}' is not a tag that these resources lack`;
+    return meant.indexOf(meant[index]) < index ? `'${title}' is there twice` : [];
   });
 }

@@ -16,7 +16,7 @@ test.each([
   ["semicolons, a mark and CRLF", '\ufeffresourceId;owner\r\n/a;"Zoë, 1;2"\r\n'],
   ["Unicode text", Buffer.from("\ufeffresourceId\towner\r\n/a\tZoë, 1;2\r\n", "utf16le")],
   ["a sep= line and old Mac line ends", 'sep=;\rresourceId;owner\r/a;"Zoë, 1;2"'],
-  ["a title, blanks, case and spaces", 'Tags;;\n;;\n OWNER ;Resource ID;\n\n" Zoë, 1;2";/A ;\n;;\n;/b;\n'],
+  ["a title, blanks, case and spaces", 'Tags;;\n;;\n OWNER ;Resource ID;\n\n" Zoë,\u00a01;2";/A ;\n;;\n;/b;\n'],
   ["a code page that is named", Buffer.from('resourceId;owner\n/a;"Zoë, 1;2"', "latin1"), "windows-1252"],
 ])("a sheet with %s", async (_, sheet, encoding = undefined) => {
   const { changes } = await fixesOf(sheet, { encoding });
