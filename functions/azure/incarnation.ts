@@ -15,7 +15,9 @@ export async function incarnationOf(azure: Azure, target: ResourceId, resource: 
 
   // Web apps, among others, carry none, but Resource Manager's list knows when it first saw them.
   const group = resourceGroupScope(target.subscriptionId, target.resourceGroup);
-  const list = resourceList(group, { type: target.type, expand: "createdTime" });
+  // By type, a change set would read the same long list for each item. A child's listed name is not its own, though.
+  const filter = target.parent ? { type: target.type } : { name: resource.id.split("/").at(-1) };
+  const list = resourceList(group, { ...filter, expand: "createdTime" });
   const [row] = await readAllRows(azure, list, ({ id }) => sameText(id, target.id));
   return row?.createdTime ?? undefined;
 }

@@ -58,11 +58,11 @@ export const odataString = (value: string) => `'${value.replaceAll("'", "''")}'`
 
 export function resourceList(
   scope: ResourceId,
-  { type, expand }: { type?: string; expand?: string },
+  { type, name, expand }: { type?: string; name?: string; expand?: string },
 ): List<RowOf<typeof resourcePage>> {
   const url = withQuery(`${pathOf(scope.id)}/resources`, {
     "api-version": resourcesApiVersion,
-    $filter: type && `resourceType eq ${odataString(type)}`,
+    $filter: name ? `name eq ${odataString(name)}` : type && `resourceType eq ${odataString(type)}`,
     $expand: expand,
   });
   return { url, page: resourcePage, keyOf };

@@ -74,9 +74,15 @@ describe("the tool list", () => {
       (await toolsOf(key)).filter(({ annotations }) => keep(annotations)).map(({ name }) => name);
     const changing = ({ readOnlyHint }) => !readOnlyHint;
     expect(await named(reader, changing)).toEqual(["cancel_operation"]);
-    expect(await named(unattended, changing)).toEqual(["azure_tag_resource", "azure_request", "cancel_operation"]);
+    expect(await named(unattended, changing)).toEqual([
+      "azure_tag_resource",
+      "submit_change_set",
+      "azure_request",
+      "cancel_operation",
+    ]);
     expect(await named(operator, ({ destructiveHint }) => destructiveHint)).toEqual([
       "azure_restart_resource",
+      "submit_change_set",
       "azure_request",
     ]);
     expect(JSON.stringify(await toolsOf(operator))).not.toContain('"connection"');
