@@ -195,6 +195,7 @@ describeWithAz("the real az", () => {
   test("a revoked key stops working although az has its token cached", async () => {
     const signIns = async () => (await gateway.audit()).filter(({ action }) => action === "az sign-in").length;
     const before = await signIns();
+    expect(before).toBeGreaterThan(0);
     await gateway.revoke(agent);
     // Reads may trust a key for 5 s more, but a change never does.
     await fails("tag update --resource-id $VM --operation Merge --tags late=yes", "revoked");

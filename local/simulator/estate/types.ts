@@ -1,7 +1,8 @@
 import type { ResourceId } from "./ids";
 import type { Row } from "./row";
 
-const networkVersions = "2024-10-01 2024-07-01 2024-05-01 2024-03-01 2023-11-01 2022-11-01 2022-05-01 2022-01-01";
+const networkVersions =
+  "2024-10-01 2024-07-01 2024-05-01 2024-03-01 2024-01-01 2023-11-01 2022-11-01 2022-05-01 2022-01-01";
 
 /** A few of the api-versions that Azure has for each type, newest first, with those that az 2.74 uses. */
 const apiVersions: Record<string, string> = {
@@ -34,7 +35,7 @@ const apiVersions: Record<string, string> = {
   "Microsoft.Insights/eventtypes": "2017-03-01-preview 2015-04-01",
   "Microsoft.Insights/metricDefinitions": "2024-02-01 2023-10-01 2021-05-01 2018-01-01",
   "Microsoft.Insights/metrics": "2024-02-01 2023-10-01 2021-05-01 2019-07-01 2018-01-01",
-  "Microsoft.KeyVault/vaults": "2024-12-01-preview 2024-11-01 2023-07-01 2022-07-01",
+  "Microsoft.KeyVault/vaults": "2024-12-01-preview 2024-11-01 2023-07-01 2023-02-01 2022-07-01",
   "Microsoft.Logic/workflows": "2019-05-01 2018-07-01-preview 2016-06-01",
   "Microsoft.ManagedIdentity/userAssignedIdentities": "2025-01-31-preview 2024-11-30 2023-01-31",
   "Microsoft.Network/applicationGateways": networkVersions,
