@@ -16,14 +16,15 @@ import { OperationIndex } from "../../../functions/store/operation-index";
 import { OperationStore } from "../../../functions/store/operations";
 import { vm } from "../../e2e/estate";
 import { eventually, Gateway, ok, problem } from "../../e2e/gateway";
+import { exported, read, trustOf } from "../../support/audit";
 import { makeTempDirectory, removeDirectory } from "../../support/temp";
 import { countersign, makeTerminal } from "../cli/terminal";
-import { at, daysAgo, event, evidenceOf, exported, faultsIn, read, rewritten, signWith, trustOf } from "./support";
+import { at, daysAgo, event, evidenceOf, faultsIn, rewritten, signWith } from "./support";
 
 const gateway = new Gateway();
 const day = (days) => daysAgo(days).slice(0, 10);
 const receiptPath = ({ id }) => `/v1/operations/${id}/receipt`;
-const receiptOf = (operation, token) => read(gateway, receiptPath(operation), token);
+const receiptOf = (operation, token) => read(gateway.stack, receiptPath(operation), token);
 const tagged = async () => gateway.finished(ok(await gateway.tag((await gateway.add(vm())).id, { a: "b" }), 202));
 const vaultFails = () => gateway.fault({ service: "vault", urlIncludes: "/keys/", status: 403, times: 1000 });
 const details = async (query) => (await gateway.audit(query)).map(({ detail }) => detail);
@@ -33,7 +34,7 @@ let keys;
 beforeAll(async () => {
   dataDir = await makeTempDirectory();
   await gateway.start({ dataDir, settings: { COUNTERSIGN_AUDIT_TIMER: "0 0 0 1 1 *" } });
-  keys = await read(gateway, "/v1/receipt-keys");
+  keys = await read(gateway.stack, "/v1/receipt-keys");
 
   // A past in which one chain lives through every day, beside a short one on each.
   const [evidence, veteran] = [evidenceOf(gateway), new AuditWriter(gateway.storage)];
@@ -110,7 +111,7 @@ describe("a receipt", () => {
     const after = await receiptOf(await tagged());
     const linesOf = (saved) => JSON.stringify(saved, null, 2).split("\n");
     expect(await faultsIn(linesOf(after), keys)).toEqual(["unknown key"]);
-    keys = await read(gateway, "/v1/receipt-keys", gateway.agents.reader);
+    keys = await read(gateway.stack, "/v1/receipt-keys", gateway.agents.reader);
     for (const lines of [linesOf(before), linesOf(after), [after.jws]]) expect(await faultsIn(lines, keys)).toEqual([]);
 
     const receipt = { ...after.receipt, outcome: "failed" };
@@ -135,17 +136,17 @@ describe("an export of whole days", () => {
     return lines.with(2, JSON.stringify({ checkpoint: forged }));
   };
   beforeAll(async () => {
-    lines = await exported(gateway);
+    lines = await exported(gateway.stack);
     middle = places("veteran")[6];
   });
 
   test("verifies, as does any range of them", async () => {
     expect(await verifyLines(lines, trustOf(keys))).toEqual({ faults: [], proves: expect.stringContaining("whole") });
     expect(places('"export_audit"')).toHaveLength(1);
-    const range = await exported(gateway, { from: day(20), to: day(3) });
+    const range = await exported(gateway.stack, { from: day(20), to: day(3) });
     expect(await faultsIn(range, keys)).toEqual([]);
     expect(range.filter((line) => line.includes('"hash"'))).toHaveLength(12);
-    expect(await faultsIn(await exported(gateway, { from: day(10), to: day(9) }), keys)).toEqual([]);
+    expect(await faultsIn(await exported(gateway.stack, { from: day(10), to: day(9) }), keys)).toEqual([]);
   });
 
   test.each([
@@ -203,13 +204,13 @@ describe("an export of whole days", () => {
     const { checkpoints, files } = evidenceOf(gateway);
     const kept = await checkpoints.get(4);
     await files.remove([checkpointName(4)]);
-    expect(await faultsIn(await exported(gateway), keys)).toEqual(["checkpoint dropped"]);
+    expect(await faultsIn(await exported(gateway.stack), keys)).toEqual(["checkpoint dropped"]);
     await checkpoints.add(4, kept);
 
     const trust = trustOf(keys);
-    expect(await faultsIn(await exported(gateway), keys, trust)).toEqual([]);
+    expect(await faultsIn(await exported(gateway.stack), keys, trust)).toEqual([]);
     await files.remove([checkpointName(await checkpoints.newestSequence())]);
-    expect(await faultsIn(await exported(gateway), keys, trust)).toEqual(["rewritten"]);
+    expect(await faultsIn(await exported(gateway.stack), keys, trust)).toEqual(["rewritten"]);
   });
 });
 
@@ -235,7 +236,7 @@ describe("a search", () => {
   });
 
   test("exports what it finds, signed as a selection, or for a spreadsheet", async () => {
-    const lines = await exported(gateway, { agent: "veteran" });
+    const lines = await exported(gateway.stack, { agent: "veteran" });
     const proves = expect.stringMatching(/^The 15 records.*cannot show/);
     expect(await verifyLines(lines, trustOf(keys))).toEqual({ faults: [], proves });
     expect(await faultsIn(lines.slice(1), keys)).toEqual(["removed"]);
@@ -243,7 +244,7 @@ describe("a search", () => {
     expect(await faultsIn(rewritten(lines, 3, 0), keys)).toEqual(["rewritten"]);
 
     await new AuditWriter(gateway.storage).append(event("=sheet", { detail: '@SUM(1)\n"two"' }));
-    const csv = (await exported(gateway, { agent: "=sheet", format: "csv" })).join("\n");
+    const csv = (await exported(gateway.stack, { agent: "=sheet", format: "csv" })).join("\n");
     expect(Papa.parse(csv, { header: true }).data).toMatchObject([{ actorId: "'=sheet", detail: '\'@SUM(1)\n"two"' }]);
     const asAgent = await gateway.request(gateway.agents.operator, "GET", "/v1/audit/export");
     expect(asAgent).toMatchObject(problem(403, "ROLE_REQUIRED"));
@@ -254,7 +255,7 @@ describe("a search", () => {
     const write = () => Promise.all(Array.from({ length: 100 }, () => writer.append(event("busy", { detail }))));
     const detail = "a ".repeat(50_000);
     await write();
-    const first = await read(gateway, "/v1/audit?agent=veteran");
+    const first = await read(gateway.stack, "/v1/audit?agent=veteran");
     expect(first).toMatchObject({ data: [], complete: false, gaps: [{ code: "SEARCH_PAUSED" }] });
     expect(await gateway.audit({ agent: "veteran" })).toHaveLength(15);
   });
@@ -316,7 +317,7 @@ test("after a restart the timer signs what a vault outage held up, indexes, and 
   expect(await evidence.checkpoints.get(5)).toBeUndefined();
   expect(await details({ agent: "veteran", to: day(20) })).toEqual(["20 09:00", "20 09:30", "20 15:00"]);
 
-  const lines = await exported(gateway, { to: day(2) });
+  const lines = await exported(gateway.stack, { to: day(2) });
   const proves = expect.stringMatching(`from ${day(30)} .*Retention`);
   expect(await verifyLines(lines, trustOf(keys))).toEqual({ faults: [], proves });
   const oldest = lines.findIndex((line) => line.includes("veteran"));

@@ -5,10 +5,9 @@ import { CompactSign } from "jose";
 import { vi } from "vitest";
 import { verifyLines } from "../../../cli/audit/verify";
 import { createEvidence } from "../../../functions/audit/evidence";
-import { statementsSignedBy } from "../../../functions/audit/statements";
 import { typeOf } from "../../../functions/contract/evidence";
 import { digestOf } from "../../../functions/governance/digest";
-import { ok } from "../../e2e/gateway";
+import { trustOf } from "../../support/audit";
 
 export const daysAgo = (days, time = "12:00") =>
   `${new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 10)}T${time}:00.000Z`;
@@ -45,20 +44,6 @@ export function evidenceOf(gateway) {
   };
   return { ...createEvidence(gateway.storage, {}), signer };
 }
-
-export const read = async (gateway, path, token = gateway.people.auditor) =>
-  ok(await gateway.request(token, "GET", path), 200);
-
-export async function exported(gateway, query = {}) {
-  let [text, cursor] = ["", ""];
-  do {
-    const page = await read(gateway, `/v1/audit/export?${new URLSearchParams({ ...query, cursor })}`);
-    [text, cursor] = [text + page.data, page.cursor];
-  } while (cursor);
-  return text.trimEnd().split("\n");
-}
-
-export const trustOf = (keys) => ({ open: statementsSignedBy(keys), checkpoints: new Map() });
 
 /** Each kind of fault that is found, once. */
 export async function faultsIn(lines, keys, trust = trustOf(keys)) {
