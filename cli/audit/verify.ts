@@ -16,7 +16,11 @@ const longestText = 32 * 1024 * 1024;
 export async function readTrust(file: string): Promise<Trust> {
   const keySet = keySetSchema.safeParse(objectIn(await readText(file))).data;
   if (keySet?.keys.length) return { open: statementsSignedBy(keySet), checkpoints: new Map() };
-  throw failure("INVALID_ARGUMENTS", `${file} holds no public keys.`, "Save them with `countersign audit keys`.");
+  throw failure(
+    "INVALID_ARGUMENTS",
+    `${file} is not a JSON set of public keys.`,
+    "Save one with `countersign audit keys`.",
+  );
 }
 
 async function* textOf(file: string): AsyncGenerator<string> {

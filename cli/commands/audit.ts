@@ -8,7 +8,7 @@ import { endAs } from "../exit";
 import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gateway";
 import { examples, path, wholeNumber } from "../options";
 import { addFormatOption, type FormatOptions, print, printJson, printRows } from "../output/print";
-import { note, paint, plain } from "../terminal";
+import { note, paint, plain, plainLines } from "../terminal";
 
 const filterFlags = {
   agent: ["<id>", "an agent's id or name"],
@@ -49,11 +49,13 @@ async function search(options: Filtered & FormatOptions & { limit: number }): Pr
   if (found.length > limit) note(`These are the newest ${limit}. Raise --limit, or use \`countersign audit export\`.`);
 }
 
-async function exportLog(options: Filtered & { format?: string; output?: string }): Promise<void> {
-  const { output, format = /\.csv$/i.test(output ?? "") ? "csv" : "jsonl" } = options;
-  const parts = pagesOf<string>("/v1/audit/export", options, { format });
+/** Windows PowerShell's `>` re-encodes what is not ASCII, so signed text needs a way around it. */
+async function save(parts: AsyncIterable<string> | string[], output?: string): Promise<void> {
   if (!output) {
-    return pipeline(parts, process.stdout, { end: false }).catch((error) => {
+    async function* shown() {
+      for await (const part of parts) yield process.stdout.isTTY ? plainLines(part.replaceAll("\r\n", "\n")) : part;
+    }
+    return pipeline(shown, process.stdout, { end: false }).catch((error) => {
       if (error.code !== "EPIPE") throw error;
     });
   }
@@ -68,8 +70,14 @@ async function exportLog(options: Filtered & { format?: string; output?: string 
   note(`Saved ${output}.`);
 }
 
-async function printAnswer(route: string, options: GatewayOptions): Promise<void> {
-  printJson(await (await requireGateway(options, "anyone")).client.request("GET", route));
+function exportLog(options: Filtered & { format?: string; output?: string }): Promise<void> {
+  const { output, format = /\.csv$/i.test(output ?? "") ? "csv" : "jsonl" } = options;
+  return save(pagesOf<string>("/v1/audit/export", options, { format }), output);
+}
+
+async function saveAnswer(route: string, options: GatewayOptions & { output?: string }): Promise<void> {
+  const answer = await (await requireGateway(options, "anyone")).client.request("GET", route);
+  await save([`${JSON.stringify(answer, null, 2)}\n`], options.output);
 }
 
 async function verify(files: string[], options: { keys: string; format: string }): Promise<void> {
@@ -88,6 +96,8 @@ async function verify(files: string[], options: { keys: string; format: string }
   if (options.format === "json") printJson(results);
 }
 
+const outputOption = () => new Option("--output <file>", "in place of standard output").argParser(path);
+
 export function addAuditCommand(program: Command): void {
   const audit = program
     .command("audit")
@@ -96,7 +106,7 @@ export function addAuditCommand(program: Command): void {
       "after",
       examples(
         "audit search --agent operator --outcome refused",
-        "audit keys > keys.json",
+        "audit keys --output keys.json",
         "audit export --from 2027-01-01 --output audit.jsonl",
         "audit verify --keys keys.json audit.jsonl",
       ),
@@ -112,14 +122,16 @@ export function addAuditCommand(program: Command): void {
     .action(search);
   filtered("export", "save records; whole days with no other filter can be proved complete")
     .addOption(new Option("--format <format>", "(default: by --output's ending, or jsonl)").choices(["jsonl", "csv"]))
-    .option("--output <file>", "in place of standard output", path)
+    .addOption(outputOption())
     .action(exportLog);
   addGatewayOptions(audit.command("receipt <operation-id>"), "anyone")
     .description("print the signed receipt of a change that has ended")
-    .action((id, options) => printAnswer(`/v1/operations/${encodeURIComponent(id.trim())}/receipt`, options));
+    .addOption(outputOption())
+    .action((id, options) => saveAnswer(`/v1/operations/${encodeURIComponent(id.trim())}/receipt`, options));
   addGatewayOptions(audit.command("keys"), "anyone")
     .description("print the public keys; keep them apart from what they verify")
-    .action((options) => printAnswer("/v1/receipt-keys", options));
+    .addOption(outputOption())
+    .action((options) => saveAnswer("/v1/receipt-keys", options));
   audit
     .command("verify <files...>")
     .description("check exports and receipts offline; exits with 1 if any is not intact")

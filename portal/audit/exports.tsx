@@ -8,7 +8,7 @@ export function Exports({ query }: { query: Query }) {
   const days = from || to ? "for these days" : "";
   return (
     <section aria-labelledby="export" className="card mt-6 grid divide-y">
-      <h2 id="export" className="eyebrow px-4 py-2.5 md:px-5">
+      <h2 id="export" tabIndex={-1} className="eyebrow scroll-mt-20 px-4 py-2.5 md:px-5">
         Export
       </h2>
       <Row title="What this search finds" says="Every page of it, for a spreadsheet or a script.">

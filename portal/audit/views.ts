@@ -2,7 +2,7 @@ import type { Query } from "../api/query";
 
 /** Ready-made sets of the API's filters. */
 const views = new Map<string, { label: string; query: Query }>([
-  ["", { label: "Hide page views", query: { pageViews: "false" } }],
+  ["", { label: "No page views", query: { pageViews: "false" } }],
   ["agents", { label: "Agents' calls", query: { kind: "call", actorKind: "agent" } }],
   ["decisions", { label: "Decisions", query: { kind: "decision" } }],
   ["changes", { label: "Changes and endings", query: { kind: "mutation,ending" } }],

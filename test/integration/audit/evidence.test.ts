@@ -265,7 +265,7 @@ test("the command saves keys, an export and a receipt, and verifies them with no
   const folder = await makeTerminal();
   const online = (...args) => countersign(folder, ["audit", ...args, "--data", dataDir]);
   await writeFile(join(folder, "keys.json"), (await online("keys")).stdout);
-  await writeFile(join(folder, "receipt.json"), (await online("receipt", (await tagged()).id)).stdout);
+  await online("receipt", (await tagged()).id, "--output", "receipt.json");
   await online("export", "--output", "log.jsonl");
   expect((await online("search", "--agent", "veteran", "--limit", "2")).json()).toMatchObject([
     { detail: "2 15:00" },

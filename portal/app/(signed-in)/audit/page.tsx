@@ -6,6 +6,7 @@ import { outcomes, RecordList } from "../../../audit/record-list";
 import { apiQueryOf, viewChoices } from "../../../audit/views";
 import { FailedPage } from "../../../ui/failure";
 import { ChoiceFilter, Filters, TextFilter } from "../../../ui/filters";
+import { JumpLink } from "../../../ui/jump-link";
 import { NoMatches } from "../../../ui/no-matches";
 import { PageHeader } from "../../../ui/page-header";
 import { Paging } from "../../../ui/paging";
@@ -27,7 +28,16 @@ export default async function AuditPage(props: PageWithQuery) {
 
   return (
     <>
-      <PageHeader title="Audit log">Every call, refusal and decision, newest first.</PageHeader>
+      <PageHeader
+        title="Audit log"
+        aside={
+          <JumpLink to="export" className="button">
+            Export
+          </JumpLink>
+        }
+      >
+        Every call, refusal and decision, newest first.
+      </PageHeader>
       <Filters path={path} filters={filters}>
         <ChoiceFilter label="View" name="view" value={view} choices={viewChoices} />
         <ChoiceFilter label="Outcome" name="outcome" value={outcome} choices={outcomeChoices} />
