@@ -47,7 +47,7 @@ interface FieldProps {
   value?: string;
 }
 
-const labelled = "grid gap-1 text-xs font-medium text-muted md:min-w-36 md:flex-1";
+const labelled = "grid grid-cols-1 gap-1 text-xs font-medium text-muted md:min-w-36 md:flex-1";
 
 export function TextFilter({
   label,

@@ -1,4 +1,7 @@
+import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
+import { verifyLines } from "../../cli/audit/verify";
+import { trustOf } from "../support/audit";
 import { describeInBrowser } from "../support/browser";
 import { useGateway } from "./support/gateway";
 import { button, expectText, expectUsable, heading, openAs, phone, region, useBrowser } from "./support/visitor";
@@ -73,10 +76,19 @@ describeInBrowser("the lists", () => {
     await expectUsable(page);
 
     await page.getByRole("combobox", { name: "View" }).selectOption("Everything");
-    await page.getByLabel("Person").fill("demo ADMIN");
+    await page.getByRole("textbox", { name: "Person" }).fill("demo ADMIN");
     await button(page, "Filter").tap();
     await expectText(records, "search_audit");
     expect(await records.innerText()).not.toContain("vm-logged");
     expect(page.url()).toContain("view=everything");
+
+    const saved = async (name: string) => {
+      const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).tap()]);
+      return readFile(await download.path(), "utf8");
+    };
+    expect(await saved("Export search as CSV")).toMatch(/^\ufeff"time",[\s\S]+"Demo admin","call","search_audit"/);
+    const lines = (await saved("Export whole log as JSONL")).split("\n");
+    const trust = trustOf(await gateway.asAdmin("GET", "/v1/receipt-keys"));
+    expect(await verifyLines(lines, trust)).toEqual({ faults: [], proves: expect.stringContaining("whole log") });
   });
 });

@@ -64,6 +64,9 @@ test("start --live reads the tenant through az and the user's proxy, and nothing
 
   const { data } = await gateway.read(key, "azure_list_subscriptions");
   expect(data.map(({ subscriptionId }) => subscriptionId)).toContain(main);
+  const asAuditor = (path) => gateway.request(local.people.auditor, "GET", path);
+  expect(await asAuditor("/v1/receipt-keys")).toMatchObject(problem(503, "SIGNING_NOT_CONFIGURED"));
+  expect(ok(await asAuditor("/v1/audit/export"), 200).data).toContain('"action":"azure_list_subscriptions"');
   await gateway.read(key, "azure_query_logs", {
     resourceId: workspace.id,
     query: "Heartbeat | take 1",
