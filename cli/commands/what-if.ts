@@ -55,7 +55,7 @@ export function addWhatIfCommand(program: Command): void {
       "after",
       examples(
         "what-if operator azure_restart_resource --resource-id ID",
-        "what-if operator azure_request --method DELETE --url 'ID?api-version=2024-07-01'",
+        `what-if operator azure_request --json '{"method": "DELETE", "url": "ID?api-version=2024-07-01"}'`,
       ),
     )
     .action(whatIf);

@@ -13,6 +13,5 @@ export interface ApiDescription {
 export interface Endpoint {
   operationId: string;
   description?: string;
-  "x-effect"?: string;
   requestBody?: { content: Record<string, { schema: Argument }> };
 }

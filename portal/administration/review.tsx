@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { ConfigurationReview } from "../../functions/contract/administration";
 import { Link } from "../ui/link";
 import { Spinner } from "../ui/spinner";
+import { Lines } from "./block";
 import { changedLines } from "./changed-lines";
 import { Diff } from "./diff";
 import type { Saving } from "./saving";
@@ -38,6 +39,9 @@ export function Review({ saving: { base, isBusy, isSending }, review, onSave, on
   return (
     <>
       <div className="grid grid-cols-1 gap-3">
+        <p className="font-semibold empty:hidden">
+          <Lines values={review.changes} />
+        </p>
         <Widenings widenings={review.widenings} />
         <Diff
           label={`Your changes to version ${base.version}`}

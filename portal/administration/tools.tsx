@@ -5,15 +5,13 @@ import type { Option } from "../ui/fields";
 import type { Argument, Endpoint } from "./api-description";
 
 export interface ToolOption extends Option {
-  isRead: boolean;
   arguments: Record<string, Argument>;
 }
 
-const optionOf = ({ operationId, description = "", requestBody, "x-effect": effect }: Endpoint): ToolOption => ({
+const optionOf = ({ operationId, description = "", requestBody }: Endpoint): ToolOption => ({
   value: operationId,
   label: operationId,
   hint: description.split(/(?<=\.)\s/)[0],
-  isRead: effect === "read",
   arguments: requestBody?.content["application/json"]?.schema.properties ?? {},
 });
 
@@ -27,3 +25,6 @@ export async function withTools(render: (tools: ToolOption[]) => ReactNode): Pro
     ),
   );
 }
+
+/** Only these ever meet an approval rule. */
+export const mayChange = (tool: ToolOption) => "idempotencyKey" in tool.arguments;

@@ -1,5 +1,6 @@
 import type { Agent } from "../../functions/contract/administration";
 import { Lines, Term } from "../administration/block";
+import { counted } from "../compliance/counts";
 import { Badge } from "../ui/badge";
 import { Text } from "../ui/text";
 import { destructiveTerms, everything, extras, writeLevels } from "./grant";
@@ -22,8 +23,13 @@ export function GrantTerms({ agent }: { agent: Agent }) {
       <Term name="Beyond the standard tools">{granted.length > 0 ? <Lines values={granted} /> : "Nothing"}</Term>
       <Term name="Excluded tools">{excludedTools.length > 0 ? <Lines isExact values={excludedTools} /> : "None"}</Term>
       <Term name="Limits">
-        {limits.callsPerMinute} calls a minute, {limits.pendingApprovals} waiting requests, {limits.openChanges}{" "}
-        unfinished changes
+        <Lines
+          values={[
+            `${counted(limits.callsPerMinute, "call")} a minute`,
+            counted(limits.pendingApprovals, "waiting request"),
+            counted(limits.openChanges, "unfinished change"),
+          ]}
+        />
       </Term>
       <Term name="Owner">
         <Text>{owner.name}</Text>

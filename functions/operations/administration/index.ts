@@ -56,7 +56,11 @@ async function readProposal({ services }: Call, readInput: ReadInput) {
 export async function reviewConfiguration(call: Call, readInput: ReadInput): Promise<ConfigurationReview> {
   requireAdminOrAuditor(call);
   const { current, configuration } = await readProposal(call, readInput);
-  return { configuration, widenings: wideningsOf(current.configuration, configuration).map(({ what }) => what) };
+  return {
+    configuration,
+    changes: changesBetween(current.configuration, configuration),
+    widenings: wideningsOf(current.configuration, configuration).map(({ what }) => what),
+  };
 }
 
 export async function saveConfiguration(call: Call, readInput: ReadInput): Promise<StoredConfiguration> {

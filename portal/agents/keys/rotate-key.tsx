@@ -7,9 +7,9 @@ import { OneOf } from "../../ui/fields";
 
 const overlaps = [
   { value: "0", label: "Stop it now", hint: "For a key that may have leaked." },
-  { value: "3600", label: "Keep it for 1 hour" },
-  { value: "86400", label: "Keep it for 1 day" },
-  { value: "604800", label: "Keep it for 7 days" },
+  { value: "3600", label: "Let it work for 1 hour" },
+  { value: "86400", label: "Let it work for 1 day" },
+  { value: "604800", label: "Let it work for 7 days" },
 ];
 
 export function RotateKey({ id, url, onRotated }: { id: string; url: string; onRotated(key: RotatedKey): void }) {

@@ -1,6 +1,6 @@
 import { entryPage } from "../../../../administration/entry-page";
 import { rules } from "../../../../administration/kinds";
-import { withTools } from "../../../../administration/tools";
+import { mayChange, withTools } from "../../../../administration/tools";
 import type { PageWithQuery } from "../../../../api/query";
 import { RuleForm } from "../../../../rules/rule-form";
 
@@ -8,6 +8,6 @@ export const metadata = { title: "Rule" };
 
 export default function RuleFormPage(page: PageWithQuery) {
   return entryPage(page, rules, (props) =>
-    withTools((tools) => <RuleForm {...props} tools={tools.filter(({ isRead }) => !isRead)} />),
+    withTools((tools) => <RuleForm {...props} tools={tools.filter(mayChange)} />),
   );
 }

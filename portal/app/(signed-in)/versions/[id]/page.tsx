@@ -32,7 +32,7 @@ export default async function VersionPage({ params }: RouteWithId) {
           Saved by <SavedBy {...value} />.{isCurrent && " It is in force."}
         </PageHeader>
         <div className="grid grid-cols-1 gap-3">
-          <nav aria-label="Versions" className="flex flex-wrap gap-3">
+          <nav aria-label="Versions" className="flex flex-wrap gap-3 max-sm:*:grow max-sm:*:first:w-full">
             {links.map(({ label, href }) => (
               <Link key={label} href={href} className="button">
                 {label}
