@@ -1,11 +1,10 @@
 "use client";
 
-import { type SyntheticEvent, useRef, useState } from "react";
+import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { ConfigurationReview, ConfigurationView } from "../../functions/contract/administration";
 import { configurationToYaml, type Mistake, parseConfigurationYaml } from "../../functions/contract/configuration-yaml";
-import { Refused } from "../administration/refused";
-import { Review, ReviewOrCancel } from "../administration/review";
+import { EditThenReview } from "../administration/review";
 import { type Refusal, useSaving } from "../administration/saving";
 import { YamlField } from "./yaml-field";
 
@@ -32,8 +31,7 @@ export function Editor({ view }: { view: ConfigurationView }) {
     scrollTo(0, 0);
   }
 
-  async function check(event: SyntheticEvent) {
-    event.preventDefault();
+  async function check() {
     const { value, mistakes, locate } = parseConfigurationYaml(text);
     if (mistakes.length > 0) return show({ mistakes });
     const checked = await saving.check(value);
@@ -47,18 +45,18 @@ export function Editor({ view }: { view: ConfigurationView }) {
   }
 
   return (
-    <div ref={top} tabIndex={-1} aria-busy={saving.isBusy} className="outline-none">
-      <div className="mb-4 grid grid-cols-1 gap-3 empty:hidden">
-        <Refused refusal={refusal} afterConflict={afterConflict} />
-      </div>
-      {review ? (
-        <Review saving={saving} review={review} onSave={save} onBack={() => show({})} />
-      ) : (
-        <form onSubmit={check}>
-          <YamlField text={text} onChange={setText} mistakes={mistakes} isLocked={saving.isBusy} />
-          <ReviewOrCancel saving={saving} cancelPage="/configuration" />
-        </form>
-      )}
-    </div>
+    <EditThenReview
+      ref={top}
+      saving={saving}
+      review={review}
+      refusal={refusal}
+      afterConflict={afterConflict}
+      cancelPage="/configuration"
+      onReview={check}
+      onSave={save}
+      onBack={() => show({})}
+    >
+      <YamlField text={text} onChange={setText} mistakes={mistakes} isLocked={saving.isBusy} />
+    </EditThenReview>
   );
 }

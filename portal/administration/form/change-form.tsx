@@ -1,8 +1,7 @@
-import { type ReactNode, type SyntheticEvent, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Configuration, ConfigurationReview, ConfigurationView } from "../../../functions/contract/administration";
-import { Refused } from "../refused";
-import { Review, ReviewOrCancel } from "../review";
+import { EditThenReview } from "../review";
 import { type Refusal, useSaving } from "../saving";
 import { type ErrorsAt, errorsOf, noErrors, rebase } from "./values";
 
@@ -56,8 +55,7 @@ export function ChangeForm<Draft extends object>({ view, draftIn, apply, homePag
     (invalid ?? top.current)?.focus({ preventScroll: !invalid });
   }
 
-  async function check(event: SyntheticEvent) {
-    event.preventDefault();
+  async function check() {
     const { configuration, place = [] } = apply(draft, base.configuration);
     const checked = await saving.check(configuration);
     const faults = checked.refusal?.failure?.faults ?? [];
@@ -70,20 +68,22 @@ export function ChangeForm<Draft extends object>({ view, draftIn, apply, homePag
   }
 
   return (
-    <div ref={top} tabIndex={-1} aria-busy={isBusy} className="max-w-3xl outline-none">
-      <div className="mb-4 grid grid-cols-1 gap-3 empty:hidden">
-        <Refused refusal={refusal} afterConflict={afterConflict} />
-      </div>
-      {review ? (
-        <Review saving={saving} review={review} onSave={save} onBack={() => show({})} />
-      ) : (
-        <form onSubmit={check}>
-          <fieldset disabled={isBusy} className="grid min-w-0 grid-cols-1 gap-4">
-            {children({ draft, errorsAt, base, change: (fields) => setDraft({ ...draft, ...fields }) })}
-          </fieldset>
-          <ReviewOrCancel saving={saving} cancelPage={homePage} />
-        </form>
-      )}
+    <div className="max-w-3xl">
+      <EditThenReview
+        ref={top}
+        saving={saving}
+        review={review}
+        refusal={refusal}
+        afterConflict={afterConflict}
+        cancelPage={homePage}
+        onReview={check}
+        onSave={save}
+        onBack={() => show({})}
+      >
+        <fieldset disabled={isBusy} className="grid min-w-0 grid-cols-1 gap-4">
+          {children({ draft, errorsAt, base, change: (fields) => setDraft({ ...draft, ...fields }) })}
+        </fieldset>
+      </EditThenReview>
     </div>
   );
 }
