@@ -168,7 +168,8 @@ describe("what if", () => {
       ["reader", "submit_change_set", { changes: restarts }, "refuse"],
       ["unattended", "azure_restart_resource", { resourceId: dev.id }, "refuse"],
     ] as const;
-    const before = await gateway.audit();
+    const calls = () => gateway.audit({ kind: "call" });
+    const before = await calls();
     const answers = [];
     const traffic = await gateway.azureTrafficDuring(async () => {
       for (const [agent, tool, args] of cases) answers.push(await whatIf(agent, tool, args));
@@ -176,7 +177,7 @@ describe("what if", () => {
     expect(answers.map(({ verdict }) => verdict)).toEqual(cases.map(([, , , verdict]) => verdict));
     const isRead = ({ method, url }) => method === "GET" || url.includes("Microsoft.ResourceGraph/resources");
     expect(traffic.filter((request) => request.service === "arm" && !isRead(request))).toEqual([]);
-    const actions = (await gateway.audit()).slice(before.length).map(({ action }) => action);
+    const actions = (await calls()).slice(before.length).map(({ action }) => action);
     expect(actions.filter((action) => action !== "search_audit")).toEqual(cases.map(() => "what_if"));
 
     for (const [index, [agent, tool, args]] of cases.entries()) {
