@@ -25,6 +25,7 @@ export interface ConfigurationView {
 export interface ConfigurationReview {
   /** As it would be stored, with every default filled in. */
   configuration: Configuration;
+  changes: string[];
   widenings: string[];
 }
 

@@ -39,7 +39,7 @@ export function Confirm({ label, question, answer, isBusy, isMild, onConfirm, ch
         <div className="mt-2 grid grid-cols-1 gap-3 text-sm">{children}</div>
         <div className="mt-5 flex justify-end gap-3 max-sm:*:grow">
           <button type="button" onClick={() => dialog.current?.close()} className="button">
-            Keep it
+            {isMild ? "Cancel" : "Keep it"}
           </button>
           <button
             type="button"
