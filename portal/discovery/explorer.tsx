@@ -29,8 +29,8 @@ function Drawing({ report, selected, onSelect }: Exploring) {
     <>
       {focus && (
         <p className="border-b px-4 py-2.5 text-sm text-muted">
-          The draft has {all.length} flows and links, so up to {mostEdges} of one resource are drawn at a time. The
-          table has them all.
+          The draft has {all.length} flows and links, too many to draw at once. Choose a resource to see up to{" "}
+          {mostEdges} of its own, or open the table for all.
         </p>
       )}
       {edges.length > 0 && (
