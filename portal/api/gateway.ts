@@ -13,6 +13,7 @@ import type { Answer } from "../../functions/contract/answer";
 import type { AuditRecord } from "../../functions/contract/audit";
 import type { ItemsPage, TagFixes } from "../../functions/contract/change-set-items";
 import type { SignedReceipt } from "../../functions/contract/evidence";
+import type { ChannelView } from "../../functions/contract/notification";
 import type { OperationSummary, OperationView } from "../../functions/contract/operation";
 import type { ControlView, ExemptionView, FindingsPage, SweepSummary, SweepView } from "../../functions/contract/sweep";
 import type { ApiDescription } from "../administration/api-description";
@@ -46,6 +47,7 @@ const forSets = { timeoutMs: 60_000 };
 
 const operationPath = (id: string) => `/operations/${encodeURIComponent(id)}`;
 const keysPath = (agentId: string) => `/agents/${encodeURIComponent(agentId)}/keys`;
+const channelPath = (id: string) => `/notifications/${encodeURIComponent(id)}`;
 const sweepPath = (id: string) => `/sweeps/${encodeURIComponent(id)}`;
 const listOperations = (query: Query) => call<Answer<OperationSummary[]>>(withQuery("/operations", query));
 
@@ -66,6 +68,9 @@ export const gateway = {
       call<Answer<string>>(withQuery("/audit/export", { ...query, cursor }), {}, { timeoutMs: 60_000 }, jar);
   },
   receipt: (id: string) => call<SignedReceipt>(`${operationPath(id)}/receipt`),
+  channels: () => call<ChannelView[]>("/notifications"),
+  setChannelUrl: (id: string, body: string) => call<unknown>(`${channelPath(id)}/url`, { method: "PUT", body }),
+  testChannel: (id: string) => call<unknown>(`${channelPath(id)}/test`, { method: "POST" }),
   description: () => call<ApiDescription>("/openapi.json"),
   configuration: () => call<ConfigurationView>("/configuration"),
   saveConfiguration: (body: string) => call<unknown>("/configuration", { method: "PUT", body }),
