@@ -104,6 +104,13 @@ describeWithAz("the real az", () => {
     expect(await sent("PATCH", "/tags/default")).toMatchObject([{ applied: true }]);
   });
 
+  test("a machine that is read and put back whole with one more tag needs no approval", async () => {
+    expect(await succeeds("vm update --ids $VM --set tags.size=small")).toMatchObject({
+      tags: { size: "small" },
+      storageProfile: { imageReference: { publisher: "Canonical" } },
+    });
+  });
+
   test("a restart waits for a person, and the re-run sends it once and polls it to its end", async () => {
     const operation = await asks("vm restart --ids $VM");
     ok(await gateway.decide(operation), 200);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { groupType, type ResourceId, sameText } from "../estate/ids";
-import { isObject, propertiesOf, type Row } from "../estate/row";
+import { isObject, propertiesOf, property, type Row } from "../estate/row";
 import { supportsTags } from "../estate/types";
 import { azureError } from "../wire/reply";
 import type { Call } from "./call";
@@ -55,6 +55,14 @@ export function patched(row: Row, body: unknown): unknown {
   return Object.assign({}, mergePatch(row, rest), { tags });
 }
 
+/** Compute keeps a machine's image when an update leaves it out, which az always does. */
+function withImageKept(properties: Row["properties"], before?: Row): object {
+  const imageReference = property(before, "storageProfile.imageReference");
+  const sent = isObject(properties) ? properties : {};
+  if (!imageReference || !isObject(sent.storageProfile)) return sent;
+  return { ...sent, storageProfile: { imageReference, ...sent.storageProfile } };
+}
+
 const regionOf = (location: string) => location.toLowerCase().replaceAll(" ", "");
 
 function checkLocation(target: ResourceId, { location }: Row, before?: Row): void {
@@ -79,7 +87,7 @@ export function writtenRow(call: Call, body: unknown): Row {
     location: location && regionOf(location),
     ...envelope,
     properties: {
-      ...properties,
+      ...withImageKept(properties, before),
       ...(kept ? Object.fromEntries(kept) : setAtCreation(call)),
       ...(isProvisioned && { provisioningState: "Succeeded" }),
     },
