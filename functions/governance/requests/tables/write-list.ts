@@ -23,6 +23,8 @@ export interface Writable {
   mustBeAbsent?: true;
   /** What Azure reports and ignores when it is sent back. */
   readOnly?: string;
+  /** What Azure keeps when a PUT leaves it out, as `az` does on every update. */
+  keptIfOmitted?: string;
 }
 
 export const alwaysWritable = "/tags.* /location";

@@ -46,11 +46,13 @@ export const computeWrites: Record<string, Writable> = {
     fresh:
       "osProfile.adminPassword osProfile.linuxConfiguration.ssh.* osProfile.linuxConfiguration.disablePasswordAuthentication",
     readOnly: "/resources.* /managedBy vmId instanceView.* storageProfile.imageReference.exactVersion",
+    keptIfOmitted: "storageProfile.imageReference.*",
   },
   "Compute/virtualMachineScaleSets": {
     noun: "scale set",
     set: "/sku.capacity^",
     readOnly: "uniqueId virtualMachineProfile.storageProfile.imageReference.exactVersion",
+    keptIfOmitted: "virtualMachineProfile.storageProfile.imageReference.*",
   },
   "ContainerRegistry/registries": {
     noun: "container registry",
