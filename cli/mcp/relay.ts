@@ -6,9 +6,14 @@ import { errorOf, type Id, type Message } from "./messages";
 
 /** How long answers that are on their way are waited for once stdin has closed. */
 const partingMs = 1500;
-const newline = Buffer.from("\n");
 
-const write = (line: string | Buffer) => process.stdout.write(Buffer.concat([Buffer.from(line), newline]));
+function write(line: string | Buffer): void {
+  // One write, without copying a large answer to add its line end.
+  process.stdout.cork();
+  process.stdout.write(line);
+  process.stdout.write("\n");
+  process.stdout.uncork();
+}
 
 function parse(line: string): Message | undefined {
   try {

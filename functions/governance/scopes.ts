@@ -5,7 +5,10 @@ const prefixOf = (scope: string) => (scope === "/" ? "/" : `${foldCase(scope)}/`
 /** A test for ids at or below any of the scopes. It compares whole segments: rg1 does not cover rg10. */
 export function coveredBy(scopes: readonly string[]): (id: string) => boolean {
   const prefixes = scopes.map(prefixOf);
+  const asWritten = scopes.map((scope) => (scope === "/" ? scope : `${scope}/`));
   return (id) => {
+    // Azure mostly spells an id as its scope was spelt, which spares folding every row of a long list.
+    if (asWritten.some((prefix) => id.startsWith(prefix))) return true;
     const path = prefixOf(id);
     return prefixes.some((prefix) => path.startsWith(prefix));
   };

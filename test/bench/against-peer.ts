@@ -1,0 +1,136 @@
+// Countersign and Azure MCP Server on one simulator, both over stdio, taking turns.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { estate, listed, listedGroup, subscriptionId } from "./support/estate";
+import { overHttp, overStdio, type Program, relayTo, type Session } from "./support/mcp";
+import { peerCalls, peerOf } from "./support/peer";
+import { atLeast, atMost, figure, type Result, rounded } from "./support/result";
+import { type BenchStack, withStack } from "./support/stack";
+import { callsPerSecond, interleaved, latencies } from "./support/timing";
+
+const expectedRows = listed.map(({ id, name, location }) => [id, name, location]);
+
+const against = (ours: number, peer: number, unit: string) =>
+  `${rounded(ours)} ${unit} against the peer's ${rounded(peer)}`;
+
+/** The two servers, and the 1,000-row list on each. Every answer must hold the same rows, read from Azure for it. */
+function withBoth(latencyMs: number, work) {
+  let calls = 0;
+  function checked(list: () => Promise<string>, rowsOf) {
+    let lastChecked = "";
+    return async () => {
+      const text = await list();
+      calls++;
+      if (text === lastChecked) return;
+      const rows = rowsOf(JSON.parse(text)).map(({ id, name, location }) => [id, name, location]);
+      assert.deepEqual(rows, expectedRows);
+      lastChecked = text;
+    };
+  }
+  const args = { subscriptionId, resourceGroup: listedGroup.name, limit: 1000 };
+  const listOn = (session: Session) =>
+    checked(
+      () => session.call("azure_list_resources", args),
+      ({ data, complete }) => (complete ? data : []),
+    );
+
+  async function run(stack: BenchStack, ours: Session, peer: Session) {
+    const lists = {
+      ours: listOn(ours),
+      http: listOn(overHttp(stack, stack.agents.reader)),
+      peer: checked(
+        () => peerCalls(peer, subscriptionId).resources(listedGroup.name),
+        ({ results }) => results.resources,
+      ),
+    };
+    const { value: results, requests } = await stack.watching<Result[]>(() => work({ stack, ours, peer, lists }));
+    assert.equal(requests.filter(({ url }) => /\/resources\?/.test(url)).length, calls, "A list came from a cache.");
+    return results;
+  }
+  return withStack({ estate, latencyMs }, (stack) =>
+    overStdio(relayTo(stack, stack.agents.reader), (ours) =>
+      overStdio(peerOf(stack), (peer) => run(stack, ours, peer)),
+    ),
+  );
+}
+
+const peakMbOf = (pid: number) =>
+  Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+
+/** A cost of ours over the peer's, where nothing is promised. */
+function compared(name: string, ours: number, peer: number, unit: string, why: string): Result {
+  const verdict = ours > peer ? "THE PEER WINS" : "Countersign wins";
+  return figure(name, ours / peer, "x the peer's", `${verdict}: ${against(ours, peer, unit)}. ${why}`);
+}
+
+export const listThroughput = () =>
+  withBoth(0, async ({ stack, lists, ...servers }) => {
+    const burst = (list) => () => callsPerSecond(list, 16, 2);
+    const bursts = { ours: burst(lists.ours), peer: burst(lists.peer), http: burst(lists.http) };
+    const { ours, peer, http } = await interleaved(bursts, { warmUp: 1, rounds: 5 });
+    const memory = (await stack.usage()).peakMb + peakMbOf(servers.ours.pid);
+    return [
+      atLeast(3, "list-throughput", ours / peer, "x the peer's", against(ours, peer, "calls/s")),
+      figure("list-throughput-http", http / peer, "x the peer's", `${rounded(http)} calls/s on /mcp, with no relay`),
+      compared("peer-memory", memory, peakMbOf(servers.peer.pid), "MB", "Peak of the app and the relay together"),
+    ];
+  });
+
+export const listLatency = () =>
+  withBoth(40, async ({ lists }) => {
+    // Both compile their hot code only after many calls.
+    for (const list of Object.values(lists)) await callsPerSecond(list, 8, 2);
+    const { ours, peer, http } = await latencies(lists, { warmUp: 5, rounds: 60 });
+    return [
+      atLeast(2, "list-latency", peer / ours, "x faster", against(ours, peer, "ms")),
+      figure("list-latency-http", peer / http, "x faster", `${rounded(http)} ms on /mcp, with no relay`),
+    ];
+  });
+
+export const firstResult = () =>
+  withStack({ estate }, async (stack) => {
+    const timeFirst = (program: Program, tool: string) => async () => {
+      const start = performance.now();
+      return overStdio(program, async (session) => {
+        assert.ok((await session.call(tool)).includes(subscriptionId));
+        return performance.now() - start;
+      });
+    };
+    const starts = {
+      ours: timeFirst(relayTo(stack, stack.agents.reader), "azure_list_subscriptions"),
+      peer: timeFirst(peerOf(stack), "subscription_list"),
+    };
+    const { ours, peer } = await interleaved(starts, { warmUp: 1, rounds: 7 });
+    return [atLeast(3, "first-result", peer / ours, "x faster", against(ours, peer, "ms"))];
+  });
+
+export const toolList = () =>
+  withStack({ estate }, async (stack) => {
+    const measure = (program: Program) =>
+      overStdio(program, async ({ ask }) => {
+        const result = await ask("tools/list");
+        return { tools: result.tools.length, bytes: Buffer.byteLength(JSON.stringify(result)) };
+      });
+    const [ours, peer] = [await measure(relayTo(stack, stack.agents.operator)), await measure(peerOf(stack))];
+    const single = await measure({ ...peerOf(stack), args: ["server", "start", "--mode", "single"] });
+    const detail = `${against(ours.bytes, peer.bytes, "bytes")}, for ${ours.tools} tools and ${peer.tools}`;
+    return [
+      atMost(0.25, "tool-list", ours.bytes / peer.bytes, "x the peer's", detail),
+      compared("peer-single-tool", ours.bytes, single.bytes, "bytes", "With --mode single it lists one routing tool"),
+    ];
+  });
+
+export const cachedLists = () =>
+  withBoth(40, async ({ ours, peer }) => {
+    const theirs = peerCalls(peer, subscriptionId);
+    const lists = {
+      subscriptions: () => ours.call("azure_list_subscriptions"),
+      groups: () => ours.call("azure_list_resource_groups", { subscriptionId }),
+    };
+    const results: Result[] = [];
+    for (const [name, list] of Object.entries(lists)) {
+      const ms = await latencies({ ours: list, peer: theirs[name] }, { warmUp: 20, rounds: 40 });
+      results.push(compared(`peer-cached-${name}`, ms.ours, ms.peer, "ms", "It answers from a cache; we ask Azure"));
+    }
+    return results;
+  });

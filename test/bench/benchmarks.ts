@@ -1,0 +1,29 @@
+import { cachedLists, firstResult, listLatency, listThroughput, toolList } from "./against-peer";
+import { approval, approvalOnRealEngine } from "./approval";
+import { check } from "./check";
+import { changeSet, discovery } from "./long-jobs";
+import { overhead } from "./overhead";
+import { portal } from "./portal";
+import type { Result } from "./support/result";
+import { sweep } from "./sweep";
+import { tools } from "./tools";
+
+export type Need = "peer" | "dotnet" | "portal";
+
+/** Each gives the row of its own name, or rows that start with it, and whatever else it times on the way. */
+export const benchmarks: Record<string, { run(): Promise<Result[]>; needs?: Need }> = {
+  "list-throughput": { run: listThroughput, needs: "peer" },
+  "list-latency": { run: listLatency, needs: "peer" },
+  "first-result": { run: firstResult, needs: "peer" },
+  "tool-list": { run: toolList, needs: "peer" },
+  "peer-cached": { run: cachedLists, needs: "peer" },
+  overhead: { run: overhead },
+  approval: { run: approval },
+  "approval-real-engine": { run: approvalOnRealEngine, needs: "dotnet" },
+  sweep: { run: sweep },
+  portal: { run: portal, needs: "portal" },
+  tools: { run: tools },
+  check: { run: check },
+  discovery: { run: discovery },
+  "change-set": { run: changeSet },
+};

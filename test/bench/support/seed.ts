@@ -1,0 +1,67 @@
+// Fills a stack's store through the app's own store code, since making this much through the API would take an hour.
+import { randomUUID } from "node:crypto";
+import { mock } from "node:test";
+import pLimit from "p-limit";
+import { createEvidence } from "../../../functions/audit/evidence";
+import { operationIdOf } from "../../../functions/governance/operation/hashes";
+import { summaryOf } from "../../../functions/operations/view";
+import { AuditWriter } from "../../../functions/store/audit-writer";
+import { OperationIndex } from "../../../functions/store/operation-index";
+import { OperationStore } from "../../../functions/store/operations";
+import { Storage } from "../../../functions/store/storage";
+import type { BenchStack } from "./stack";
+
+const recordsPerBlock = 250;
+const dayMs = 86_400_000;
+
+const storageOf = (stack) => new Storage({ COUNTERSIGN_STORAGE_CONNECTION_STRING: stack.storageConnectionString });
+
+const eventOf = (index: number) => ({
+  kind: "call",
+  actor: { kind: "agent", id: `agent-${index % 20}`, name: `Agent ${index % 20}` },
+  action: "azure_get_resource",
+  outcome: index % 50 === 0 ? "refused" : "allowed",
+  callId: randomUUID(),
+  connection: "main",
+  effect: "read",
+  target: `/subscriptions/${"0".repeat(36)}/resourceGroups/rg/providers/Microsoft.Compute/virtualMachines/vm-${index % 997}-a`,
+});
+
+/** Ending now, with `perDay` records on each day. Days that have ended are indexed, as the app's timer would do. */
+export async function seedAudit(stack, count: number, perDay: number): Promise<void> {
+  const storage = storageOf(stack);
+  const [writer, now] = [new AuditWriter(storage), Date.now()];
+  mock.timers.enable({ apis: ["Date"] });
+  try {
+    for (let first = 0; first < count; first += recordsPerBlock) {
+      mock.timers.setTime(Math.round(now - ((count - first) / perDay) * dayMs));
+      await Promise.all(Array.from({ length: recordsPerBlock }, (_, index) => writer.append(eventOf(first + index))));
+    }
+  } finally {
+    mock.timers.reset();
+  }
+  const { files, index } = createEvidence(storage, {});
+  for (const day of (await files.days()).slice(0, -1)) await index.build(day);
+}
+
+/** Copies of two real operations: one in 50 waits for approval, and the others have ended. */
+export async function seedOperations(stack: BenchStack, count: number): Promise<void> {
+  const { api, agents, simulator } = stack;
+  const storage = storageOf(stack);
+  const [store, index] = [new OperationStore(storage), new OperationIndex(storage)];
+  const ask = (tool: string, args = {}) =>
+    api(agents.operator, `/v1/tools/${tool}`, { resourceId: simulator.sampleVmId, idempotencyKey: tool, ...args });
+  const tagging = await ask("azure_tag_resource", { tags: { purpose: "bench" } });
+  await api(agents.operator, `/v1/operations/${tagging.id}?wait=100`);
+  const [ended, pending] = [await store.get(tagging.id), await store.get((await ask("azure_restart_resource")).id)];
+
+  const now = Date.now();
+  await pLimit(8).map(Array(count).keys(), async (number) => {
+    const id = operationIdOf({ id: "operator" }, randomUUID());
+    const at = new Date(now - number * 60_000).toISOString();
+    const isPending = number % 50 === 0;
+    const operation = isPending ? { ...pending, id } : { ...ended, id, createdAt: at, endedAt: at };
+    await store.insert(operation);
+    await (isPending ? index.markOpen(operation) : index.addToHistory(summaryOf(operation)));
+  });
+}

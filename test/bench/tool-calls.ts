@@ -1,0 +1,62 @@
+// What tools.ts times: for each tool, a small call and, where its input or answer can grow, a large one.
+import { randomUUID } from "node:crypto";
+import { workspace } from "../../local/simulator/demo/apps";
+import { virtualMachine } from "../../local/simulator/demo/compute";
+import { generatedEstate } from "../../local/simulator/demo/generated";
+import { subnetId } from "../../local/simulator/demo/network";
+import { groupRow, place } from "../../local/simulator/demo/place";
+
+const home = place("Generated 1", "rg-bench", "westeurope", { env: "dev" });
+const { subscriptionId } = home;
+const logs = workspace(home, "logs");
+const machine = virtualMachine(home, "vm-bench", { subnet: subnetId(home, "vnet", "default") });
+
+export const estate = [...generatedEstate(10_000), groupRow(home), logs, ...machine];
+
+const resourceId = machine[0].id;
+const group = { subscriptionId, resourceGroup: "rg-00001" };
+const scope = `/subscriptions/${subscriptionId}/resourceGroups/rg-00001`;
+const verdicts = { small: { scope }, large: { limit: 1000 } };
+const metric = { resourceId, metricNames: ["Percentage CPU"] };
+const stores = estate.filter(({ type }) => type === "microsoft.storage/storageaccounts");
+
+/** Arguments that differ for each call. */
+const change = (args: object) => () => ({ ...args, idempotencyKey: randomUUID() });
+const tagsOf = (count: number) => Array.from({ length: count }, (_, index) => ({ name: `tag${index}`, value: "x" }));
+const setOf = (count: number) =>
+  change({ changes: stores.slice(0, count).map(({ id }) => ({ action: "tag", resourceId: id, tags: tagsOf(1) })) });
+const get = (path: string) => ({ method: "GET", url: `${path}?api-version=2025-04-01` });
+
+export const toolCalls = (newOperation: () => Promise<{ operationId: string }>) => ({
+  azure_list_subscriptions: { small: {} },
+  azure_list_resource_groups: { small: { subscriptionId } },
+  azure_list_resources: { small: group, large: { subscriptionId, limit: 1000 } },
+  azure_get_resource: { small: { resourceId } },
+  azure_query_logs: {
+    small: { resourceId: logs.id, query: "Heartbeat | take 10", timespan: "PT1H" },
+    large: { resourceId: logs.id, query: "Heartbeat", timespan: "P1D", limit: 5000 },
+  },
+  azure_get_metrics: {
+    small: { ...metric, timespan: "PT1H" },
+    large: { ...metric, timespan: "P1D", interval: "PT1M" },
+  },
+  azure_list_activity_log: { small: group, large: { subscriptionId, timespan: "P7D", limit: 1000 } },
+  query_resources: verdicts,
+  check_compliance: verdicts,
+  get_patch_status: verdicts,
+  find_orphaned_rbac: verdicts,
+  summarize_health: { small: { scope }, large: {} },
+  azure_request: { small: get(scope), large: get(`/subscriptions/${subscriptionId}/resources`) },
+  describe_access: { small: {} },
+  get_operation: { small: newOperation },
+  cancel_operation: { small: newOperation },
+  discover_environment: { small: group },
+  azure_tag_resource: {
+    small: change({ resourceId, tags: tagsOf(1) }),
+    large: change({ resourceId, tags: tagsOf(40) }),
+  },
+  azure_restart_resource: { small: change({ resourceId }) },
+  submit_change_set: { small: setOf(2), large: setOf(100) },
+});
+
+export const restartArguments = change({ resourceId });

@@ -1,0 +1,67 @@
+// Every tool through each way in, with no added latency. A tool that answers with an operation is timed to that answer.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { Countersign } from "../../cli/client/index";
+import { exitCodes } from "../../cli/exit";
+import { tools as catalogue } from "../../functions/tools/catalogue";
+import { cliEntry, cliEnvironment, overHttp } from "./support/mcp";
+import { figure, type Result, rounded } from "./support/result";
+import { type BenchStack, withStack } from "./support/stack";
+import { interleaved, timed } from "./support/timing";
+import { estate, restartArguments, toolCalls } from "./tool-calls";
+
+/** The CLI's exit codes for an answer that has gaps or more pages, and for an operation that has not ended. */
+const unfinished = [exitCodes.incomplete.code, exitCodes.open.code];
+
+function waysInto(stack: BenchStack, key: string) {
+  const client = new Countersign({ url: stack.apiUrl, key });
+  const mcp = overHttp(stack, key);
+  const options = { env: cliEnvironment(stack, key), maxBuffer: Number.POSITIVE_INFINITY };
+  async function cli(name: string, args: object) {
+    const words = [cliEntry, "call", name, "--json", JSON.stringify(args), "--format", "json"];
+    const { stdout } = await promisify(execFile)(process.execPath, words, options).catch((error) =>
+      unfinished.includes(error.code) ? error : Promise.reject(error),
+    );
+    return JSON.parse(stdout);
+  }
+  return {
+    http: (name: string, args: object) => stack.api(key, `/v1/tools/${name}`, args),
+    mcp: async (name: string, args: object) => JSON.parse(await mcp.call(name, args)),
+    client: (name: string, args: object) => client.call(name, args),
+    cli,
+  };
+}
+
+async function measure(stack: BenchStack): Promise<Result[]> {
+  const key = stack.agents.operator;
+  const ways = waysInto(stack, key);
+  const calls = toolCalls(async () => ({
+    operationId: (await ways.http("azure_restart_resource", restartArguments())).id,
+  }));
+  assert.deepEqual(Object.keys(calls).sort(), catalogue.map(({ name }) => name).sort(), "A tool is not timed.");
+
+  async function timeCall(way: string, tool: string, given) {
+    const args = typeof given === "function" ? await given() : given;
+    let reply: { id?: string; state?: string } = {};
+    const ms = await timed(async () => {
+      reply = await ways[way](tool, args);
+    });
+    // Work that goes on in the background would be charged to the next call.
+    if (reply.state && reply.state !== "pending_approval") await stack.api(key, `/v1/operations/${reply.id}?wait=100`);
+    return ms;
+  }
+
+  const results: Result[] = [];
+  for (const [tool, sizes] of Object.entries(calls)) {
+    for (const [size, given] of Object.entries(sizes)) {
+      const sides = Object.keys(ways).map((way) => [way, () => timeCall(way, tool, given)]);
+      const ms = await interleaved(Object.fromEntries(sides), { warmUp: 1, rounds: 3 });
+      const others = `MCP ${rounded(ms.mcp)}, client ${rounded(ms.client)}, CLI ${rounded(ms.cli)}`;
+      results.push(figure(`tools-${tool}-${size}`, ms.http, "ms over HTTP", others));
+    }
+  }
+  return results;
+}
+
+export const tools = () => withStack({ estate, operationMs: 0 }, measure);
