@@ -19,6 +19,7 @@ import { continuationOf, firstPartOf, fitRepeatable, fits } from "./fitting/fit"
 import { resultBy } from "./patience";
 import { handOverRead, keepAnswer, submitRead } from "./read-operations";
 import { admitRead, runRead, runReadWithin } from "./reads";
+import { recordDuring } from "./record-during";
 import { submitChange } from "./submit-change";
 
 export type ToolReply = { answer: Answer } | { operation: OperationView };
@@ -90,9 +91,12 @@ async function read(
   const admitted = await admitRead(call, tool, args);
   if (respondAsync || tool.alwaysOperation) return { operation: await submitRead(call, admitted, input) };
 
-  await call.record();
-  const running = maxBytes ? runReadWithin(call.services, admitted, maxBytes) : runRead(call.services, admitted);
+  const running = recordDuring(call, () =>
+    maxBytes ? runReadWithin(call.services, admitted, maxBytes) : runRead(call.services, admitted),
+  );
   const answer = await resultBy(deadline, running);
+  // Patience can run out before the record is stored.
+  await call.record();
   if (!answer) return { operation: await handOverRead(call, admitted, input, running) };
   if (!maxBytes || fits(answer, maxBytes)) return { answer };
   return { answer: await firstPartOf(call, answer, await keepAnswer(call, admitted, input, answer), maxBytes) };
