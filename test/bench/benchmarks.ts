@@ -1,5 +1,6 @@
 import { cachedLists, firstResult, listLatency, listThroughput, toolList } from "./against-peer";
 import { approval, approvalOnRealEngine } from "./approval";
+import { audit } from "./audit";
 import { check } from "./check";
 import { changeSet, discovery } from "./long-jobs";
 import { overhead } from "./overhead";
@@ -23,6 +24,7 @@ export const benchmarks: Record<string, { run(): Promise<Result[]>; needs?: Need
   sweep: { run: sweep },
   portal: { run: portal, needs: "portal" },
   tools: { run: tools },
+  audit: { run: audit },
   check: { run: check },
   discovery: { run: discovery },
   "change-set": { run: changeSet },
