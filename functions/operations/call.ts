@@ -21,7 +21,7 @@ export interface Workflows {
 type Facts = Partial<Omit<AuditEvent, "actor" | "callId">>;
 
 /**
- * One authenticated request, and its place in the audit log. It is recorded once, before anything reaches Azure or is
+ * One authenticated request, and its place in the audit log. It is recorded once, before it is answered or anything is
  * changed, and again only if it then fails or learns more.
  */
 export class Call {

@@ -39,6 +39,7 @@ export const wellFormedJson = (value: unknown) =>
  * Records that arrive during a write share the next one.
  */
 export class AuditWriter {
+  lastWriteSucceeded = false;
   private chain = newChain();
   private readonly queue: Waiting[] = [];
   private writing = false;
@@ -63,9 +64,11 @@ export class AuditWriter {
       const batch = this.takeBatch();
       try {
         const records = await this.write(batch.map(({ json }) => JSON.parse(json)));
+        this.lastWriteSucceeded = true;
         for (const { resolve } of batch) resolve();
         if (this.options.copyToLog) setImmediate(copyToLog, records);
       } catch (error) {
+        this.lastWriteSucceeded = false;
         // The block may or may not have landed. The old chain is whole either way, as long as nothing is added to it.
         this.chain = newChain();
         for (const { reject } of [...batch, ...this.queue.splice(0)]) reject(error);

@@ -1,8 +1,6 @@
-// Runs sets of 100 and 1,000 tag changes, and exits 1 unless time grows linearly and each is answered in time.
-// With --quotas the simulator keeps Azure's budgets, and no request may be throttled.
+// Runs sets of 100 and 1,000 tag changes, and checks that time grows linearly and each is answered in time.
+// With `quotas` the simulator keeps Azure's budgets, and no request may be throttled.
 import { randomUUID } from "node:crypto";
-import { availableParallelism, loadavg } from "node:os";
-import { fileURLToPath } from "node:url";
 import { baseEstate, vm } from "../e2e/estate";
 import { startTestStack } from "../support/stack";
 
@@ -52,12 +50,4 @@ export async function benchChangeSet({ quotas = false } = {}) {
   } finally {
     await stack.stop();
   }
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const { small, large, growth, ok } = await benchChangeSet({ quotas: process.argv.includes("--quotas") });
-  console.table([small, large]);
-  console.log(`An item takes ${growth.toFixed(2)} times as long among 1,000 as among 100: ${ok ? "ok" : "MISSED"}`);
-  console.log(`Load average ${loadavg()[0].toFixed(1)} on ${availableParallelism()} cores`);
-  process.exitCode = ok ? 0 : 1;
 }

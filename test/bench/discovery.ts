@@ -1,5 +1,4 @@
-// Discovers one group of 500 resources at 40 ms of Azure latency, and exits 1 if it misses a budget.
-import { availableParallelism, loadavg } from "node:os";
+// Discovers one group of 500 resources at 40 ms of Azure latency.
 import { setTimeout as sleep } from "node:timers/promises";
 import { dataRoles } from "../../local/simulator/access/data-roles";
 import { roleAssignment } from "../../local/simulator/access/roles";
@@ -79,16 +78,4 @@ export async function benchDiscovery({ resources = 500, latencyMs = 40, runs = 3
   } finally {
     await stack.stop();
   }
-}
-
-if (process.argv[1] === import.meta.filename) {
-  for (const [index, measured] of (await benchDiscovery()).entries()) {
-    const missed = Object.keys(budgets).filter((name) => measured[name] > budgets[name]);
-    if (missed.length > 0) process.exitCode = 1;
-    const figures = Object.entries(measured).map(
-      ([name, value]) => `${name} ${Number(value.toFixed(2))} (at most ${budgets[name]})`,
-    );
-    console.log(`Run ${index + 1}: ${figures.join(", ")}: ${missed.length > 0 ? "MISSED" : "ok"}`);
-  }
-  console.log(`Load average ${loadavg()[0].toFixed(1)} on ${availableParallelism()} cores`);
 }

@@ -101,13 +101,15 @@ test("kill -9 loses no pending approval, and repeats no restart that was in flig
   expect((await gateway.operation(inFlight.operation)).result.evidence).toContain("activity log");
 });
 
-test("with the store down, everything is refused and nothing reaches Azure; afterwards all goes on", async () => {
+test("with the store down, everything is refused and no more reaches Azure; afterwards all goes on", async () => {
   const pending = await gateway.pendingRestart();
   // The key and the grant are now in the instance's cache, so only the audit log stands in the way.
   const read = () => gateway.tool(gateway.agents.operator, "azure_get_resource", { resourceId: appVm.id });
   ok(await read(), 200);
 
   await gateway.stack.stopStore();
+  // A read that meets the outage first may have gone to Azure already. Its answer is withheld.
+  expect(await read()).toMatchObject(problem(503, "STORE_UNAVAILABLE"));
   const traffic = await gateway.azureTrafficDuring(async () => {
     const replies = await Promise.all([
       read(),

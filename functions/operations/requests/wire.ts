@@ -1,9 +1,9 @@
 // A request from `az` or an SDK, which must be answered as Azure would answer it.
-import { setImmediate } from "node:timers/promises";
 import { Problem } from "../../contract/problem";
 import { type Grant, permit } from "../../governance/decide";
 import { tenureOf } from "../../governance/operation/hashes";
 import type { Call } from "../call";
+import { recordDuring } from "../record-during";
 import { admitRequest, type RawChange, type RawRead } from "./admit";
 import { sendRead } from "./read";
 import { type Relayed, relay } from "./relay";
@@ -52,15 +52,12 @@ export async function answerOverWire(call: Call, wire: WireRequest): Promise<Rel
   return "change" in admitted ? change(call, grant, wire, admitted) : read(call, grant, wire, admitted);
 }
 
-async function read(call: Call, grant: Grant, wire: WireRequest, admitted: RawRead): Promise<Relayed> {
+function read(call: Call, grant: Grant, wire: WireRequest, admitted: RawRead): Promise<Relayed> {
   const azure = call.services.connections.open(grant.connection);
   const relink = (next: RawRead) => sealLink(call, grant, wire, next);
-  // A read changes nothing, so it goes first and its record is written meanwhile. No answer leaves without the record.
-  const [relayed] = await Promise.all([
+  return recordDuring(call, () =>
     sendRead(admitted, { azure, scopes: grant.agent.scopes, relink, relaysErrors: true }),
-    setImmediate().then(() => call.record()),
-  ]);
-  return relayed;
+  );
 }
 
 function change(call: Call, grant: Grant, wire: WireRequest, admitted: RawChange): Promise<Relayed> {

@@ -8,7 +8,7 @@ export interface Certificate {
   cert: string;
 }
 
-async function newCertificate(): Promise<Certificate> {
+export async function newCertificate(otherHosts: string[] = []): Promise<Certificate> {
   const { generate } = (await import("selfsigned")).default;
   const loopback = [
     { type: 2 as const, value: "localhost" },
@@ -23,7 +23,7 @@ async function newCertificate(): Promise<Certificate> {
     extensions: [
       { name: "basicConstraints", cA: false, critical: true },
       { name: "extKeyUsage", serverAuth: true },
-      { name: "subjectAltName", altNames: loopback },
+      { name: "subjectAltName", altNames: [...loopback, ...otherHosts.map((value) => ({ type: 2 as const, value }))] },
     ],
   });
   return { key: made.private, cert: made.cert };
