@@ -15,7 +15,7 @@ import { checkUndoStillFits, type TagChange, withoutTags } from "../impact/undo-
 import type { SingleReads } from "./single-reads";
 
 /** Up to this many, exact facts are worth their reads. */
-export const smallSet = 20;
+const smallSet = 20;
 
 export async function inspectorFor(azure: Azure, changes: Change[], singly: SingleReads) {
   const targets = changes.map(({ resourceId }) => parseResourceId(resourceId)).filter((one) => !isContainer(one));
