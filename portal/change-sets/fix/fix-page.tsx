@@ -46,7 +46,9 @@ export async function FixPage({ query }: { query: Query }) {
   );
 }
 
-function NoFindingsChosen() {
+async function NoFindingsChosen() {
+  const { failure } = await gateway.sweeps();
+  if (failure) return <FailedPage failure={failure} startOver={sections.Findings} />;
   const action = (
     <Link href={withQuery(sections.Findings, failures)} className="button">
       Go to the findings
