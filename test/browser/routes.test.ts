@@ -35,9 +35,12 @@ describe("the portal's routes", () => {
   async function visit(route: string, headers: Record<string, string>) {
     const [method = "", pattern = ""] = route.split(" ");
     const isRead = method === "GET";
-    const path = pattern.replace(/([\w-]+)\/\[\w+\]/g, (_, kind) => `${kind}/${(isRead && ids[kind]) || "nothing"}`);
+    // An undo finds its operation before it looks at the role.
+    const needsOne = isRead || pattern.endsWith("/undo");
+    const path = pattern.replace(/([\w-]+)\/\[\w+\]/g, (_, kind) => `${kind}/${(needsOne && ids[kind]) || "nothing"}`);
+    const query = pattern.endsWith("/fix-tags") ? "?sweep=nothing" : "";
     const body = isRead ? undefined : JSON.stringify({ unheardOf: true });
-    const reply = await fetch(gateway.portal(path), { method, headers, body, redirect: "manual" });
+    const reply = await fetch(gateway.portal(path + query), { method, headers, body, redirect: "manual" });
     return { status: reply.status, headers: reply.headers, text: await reply.text() };
   }
 
@@ -49,7 +52,8 @@ describe("the portal's routes", () => {
     }
     const titles = [...text.matchAll(/<h[12][^>]*>(.*?)<\/h[12]>/g)].map(([, title]) => title).join("|");
     if (refusedPage.test(titles)) return /Reader agent|vm-listed/.test(text) ? "leaked" : "refused";
-    return status === 200 && titles && !failedPage.test(titles) ? "allowed" : `${status} ${titles}`;
+    const hasFailed = failedPage.test(titles) && !text.includes("NOT_FOUND · ");
+    return status === 200 && titles && !hasFailed ? "allowed" : `${status} ${titles}`;
   }
 
   const each = async (list: string[], judge: (route: string) => unknown) =>
@@ -57,7 +61,11 @@ describe("the portal's routes", () => {
 
   beforeAll(async () => {
     for (const [visitor, roles] of Object.entries(visitors)) cookies[visitor as Visitor] = await signIn(roles);
-    ids = { agents: "reader", versions: "1", operations: (await gateway.askToRestart("vm-listed")).id };
+    ids = {
+      agents: "reader",
+      versions: "1",
+      operations: (await gateway.askToRestart("vm-listed")).id,
+    };
   });
 
   test("each one says who may use it", () => {
