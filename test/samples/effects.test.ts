@@ -50,7 +50,8 @@ test.each([
   [
     ["GET"],
     `admin/token processes/dump readonlykeys sharedkeys? agentRegistrationInformation HDInsight/clusters/configurations
-    expressRoute\\w+/authorizations keyValues automationAccounts/variables containers/logs deploymentScripts/logs`,
+    expressRoute\\w+/authorizations keyValues automationAccounts/variables containers/logs deploymentScripts/logs
+    runbooks/(draft/)?content`,
     ["secret"],
   ],
   [

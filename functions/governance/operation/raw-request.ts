@@ -2,8 +2,8 @@
 import type { ExactRequest } from "../../contract/operation";
 import { type Intent, requestTool } from "../decide";
 import { type CanonicalRequest, type Circumstances, type Judged, judgeRequest, parseRequest } from "../requests";
+import { maskDeclaredSecrets } from "../requests/declared-secrets";
 import { parseResourceId, type ResourceId } from "../resource-id";
-import { mask } from "../secrets";
 import { differingTags } from "../tags";
 import type { Change, Operation, TargetFacts } from "./record";
 
@@ -54,23 +54,15 @@ export function targetOfChange({ resourceId, request }: Change): ResourceId {
   return { id: resourceId, subscriptionId: "", name, type };
 }
 
-type Json = Record<string, unknown>;
-
-const isObject = (value: unknown): value is Json => typeof value === "object" && value !== null;
-const keyOf = (owner: Json, name: string) => Object.keys(owner).find((key) => key.toLowerCase() === name.toLowerCase());
-const at = (owner: unknown, name: string) => (isObject(owner) ? owner[keyOf(owner, name) ?? name] : undefined);
+/** Whether no agent may read what the request is sent to, although it may have been approved to change it. */
+export const changesSecret = (request: ExactRequest) =>
+  judgeRequest({ ...canonicalOf(request), method: "GET" }, noCircumstances).effect === "secret";
 
 /** Hides the secrets of a body that only its URL or its template shows to be secrets. `maskSecrets` finds the rest. */
 export function withoutDeclaredSecrets(request: ExactRequest): ExactRequest {
+  // Types and names alternate.
+  const segments = request.url.replace(/\?.*/s, "").split("/");
+  const type = segments.at(segments.length % 2 === 0 ? -1 : -2) ?? "";
   const json: unknown = JSON.parse(request.body ?? "null");
-  const properties = at(json, "properties");
-  const [declared, given] = [at(at(properties, "template"), "parameters"), at(properties, "parameters")];
-  const holders = Object.entries(isObject(given) ? given : {})
-    .filter(([name]) => /^secure/i.test(String(at(at(declared, name), "type"))))
-    .map(([, parameter]) => parameter);
-  if (/\/(secrets|variables|namedValues|sharedKey)(\/[^/?]+)?\?/i.test(request.url)) holders.push(properties, json);
-
-  const secrets = holders.filter(isObject).filter((holder) => keyOf(holder, "value"));
-  for (const holder of secrets) holder[keyOf(holder, "value") ?? "value"] = mask;
-  return secrets.length > 0 ? { ...request, body: JSON.stringify(json) } : request;
+  return maskDeclaredSecrets(type, json) ? { ...request, body: JSON.stringify(json) } : request;
 }

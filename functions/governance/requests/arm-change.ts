@@ -9,7 +9,8 @@ import { valueAt } from "./json";
 import { idsIn, mentionsAny, referencesTo } from "./references";
 import { actsOnScope, type Danger, dangers, namesPrincipal, onlyWatches, reachOfRecord } from "./tables/dangers";
 import { routeKey } from "./tables/notation";
-import { powerFields, powerParameters, starts, stops } from "./tables/power";
+import { isArcMachine, powerFields, powerParameters, starts, stops } from "./tables/power";
+import { takesSecretValue } from "./tables/secrets";
 import { judgeTags, tagsOnResource } from "./tags";
 import type { CanonicalRequest, Circumstances, Judged, Judgement } from "./types";
 import { destructive, type Facts, maybeOwnPrincipal, ownPrincipal, write } from "./verdicts";
@@ -27,7 +28,7 @@ export function judgeChange(request: CanonicalRequest, path: ArmPath, circumstan
   const carriesTemplate =
     /^resources\/deployment(?:s|stacks\w*)(?:\/validate|\/whatif)?$/.test(key) && method !== "DELETE";
 
-  const review = isUpdate && !carriesTemplate ? reviewWrite(request, path, current) : undefined;
+  const review = isUpdate && !carriesTemplate ? reviewWrite(request, path, target, current) : undefined;
   const changed = review?.changed ?? (carriesTemplate ? [] : differences(undefined, json, { isNew: true }));
   const untagged = changed.filter(({ field }) => !/^\/?tags\b/.test(field));
 
@@ -47,19 +48,22 @@ export function judgeChange(request: CanonicalRequest, path: ArmPath, circumstan
   if (listed && current === "unreadable") named.push("/");
   const needsCurrent = method !== "POST" && (listed || namesPrincipal(key) || key === "resources/tags" || review);
   const version = query.get("api-version");
+  const isSecret = ({ field }: Difference) => holdsSecrets || (takesSecretValue(key) && /^\/?value\b/.test(field));
   const facts: Facts = {
     summary: summaryOf(request, path, current),
     target,
     type: path.resource?.type ?? path.route,
     references: referencesTo(named, onlyWatches(key) ? "read" : "change", target),
-    changes: fieldChanges(holdsSecrets ? changed.map((change) => ({ ...change, shown: mask })) : changed),
+    changes: fieldChanges(changed.map((change) => (isSecret(change) ? { ...change, shown: mask } : change))),
   };
   if (needsCurrent && !holdsSecrets) {
     facts.currentUrl = `${request.url.split("?")[0]}${version ? `?api-version=${encodeURIComponent(version)}` : ""}`;
   }
 
   if (carriesTemplate) return judgeDeployment(request, path, facts);
-  if (key === "resources/tags" && !path.word && method !== "POST") return judgeTags(request, path, facts, current);
+  // A type that passes requests on to a data plane could take the rest of the path for its own.
+  if (key === "resources/tags" && !path.word && method !== "POST" && !holdsSecrets)
+    return judgeTags(request, path, facts, current);
   if (method === "DELETE") {
     return destructive({ ...facts, changes: fieldChanges(differences(assignment, undefined)) }, deletion(path));
   }
@@ -68,7 +72,9 @@ export function judgeChange(request: CanonicalRequest, path: ArmPath, circumstan
   if (target === path.holder) facts.tagsAfter = tagsOnResource(request, current);
   if (review.objection) return destructive(facts, dangerOf(key, review.objection));
   const rule = { id: "reviewed-write", why: "The type and every field that it changes are on the reviewed list." };
-  return write(facts, rule, "Only the listed fields change. A new or larger resource can cost more.");
+  const consequence = "Only the listed fields change. A new or larger resource can cost more.";
+  // A disk cannot shrink again, nor purge protection be turned off.
+  return { ...write(facts, rule, consequence), reversible: current === null || untagged.length === 0 };
 }
 
 /** A lock, a role assignment or a deployment changes the scope that it sits on, and so does any extension resource. */
@@ -91,13 +97,14 @@ function summaryOf({ method }: CanonicalRequest, { steps, word }: ArmPath, curre
 
 function judgeAction(
   { query }: CanonicalRequest,
-  { route, word }: ArmPath,
+  { route, word, resource, steps }: ArmPath,
   facts: Facts,
   changed: Difference[],
   { shutdownScopes }: Circumstances,
 ): Judged {
   const isPlain =
     word !== undefined &&
+    (resource?.id === facts.target || isArcMachine(steps.map(({ type }) => routeKey(type)))) &&
     changed.every((change) => allowsChange([powerFields], change)) &&
     [...query.keys()].every((name) => name === "api-version" || powerParameters.includes(name));
   if (isPlain && starts(route)) {

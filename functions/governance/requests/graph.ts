@@ -46,7 +46,8 @@ export function judgeGraph(request: CanonicalRequest, { current, ownPrincipals }
   const record = ownedRecord.exec(request.path)?.[0];
   const owners = ["id", "appId", "principalId", "clientId", "resourceId"].map((name) => valueAt(current, name));
   if (mentionsAny([path, json, owners, ...query.values()], ownPrincipals)) return ownPrincipal();
-  if (record && current === "unreadable") return maybeOwnPrincipal();
+  // An answer with no id is a list, or something else that does not say whose this is.
+  if (record && current && valueAt(current, "id") === undefined) return maybeOwnPrincipal();
   return destructive(
     {
       ...facts,

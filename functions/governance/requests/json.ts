@@ -3,6 +3,9 @@ export type JsonObject = Record<string, unknown>;
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+export const membersOf = (value: unknown): unknown[] =>
+  typeof value === "object" && value !== null ? Object.values(value) : [];
+
 /** Follows names as Azure does, ignoring their letter case. */
 export function valueAt(value: unknown, ...names: string[]): unknown {
   return names.reduce((owner, name) => {

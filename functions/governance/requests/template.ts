@@ -1,6 +1,6 @@
 import { foldCase } from "../resource-id";
 import { maskText } from "../secrets";
-import { isObject, type JsonObject, stringsIn, valueAt } from "./json";
+import { isObject, type JsonObject, membersOf, stringsIn, valueAt } from "./json";
 import { idsIn } from "./references";
 import {
   isExpression,
@@ -33,14 +33,17 @@ const unseen = {
 };
 
 export function readDeployment(properties: unknown, scope: string): Survey {
-  const [, , subscription, , group] = scope.split("/");
   const survey: Survey = { resources: [], reach: [] };
   const asItIs: Resolve = (value) => (typeof value === "string" && !isExpression(value) ? value : undefined);
-  if (properties !== undefined) visitDeployment(properties, { subscription, group }, asItIs, survey);
+  if (properties !== undefined) visitDeployment(properties, placeAt(scope), asItIs, survey);
   return survey;
 }
 
-const membersOf = (value: unknown) => (typeof value === "object" && value !== null ? Object.values(value) : []);
+function placeAt(scope: string): Place {
+  const [, , subscription, word, group] = scope.split("/");
+  return { subscription, group: word === "resourceGroups" ? group : undefined };
+}
+
 const isSpelledOut = (value: unknown): value is JsonObject => isObject(value) && !Object.keys(value).some(isExpression);
 
 function visitDeployment(properties: unknown, place: Place, outer: Resolve, survey: Survey, sharesScope = false): void {
@@ -114,7 +117,11 @@ function placeOf(resource: JsonObject, { place, resolve }: Context, survey: Surv
     const isRelative =
       text === undefined ? staysInGroup(String(scope)) : /^(?!Microsoft\.Management\/)\w+\.[\w.]+\//i.test(text);
     const climbs = /\.\.|Microsoft\.Management\//i.test(text ?? String(scope));
-    if (!isRelative || climbs) survey.reach.push(idsIn(text)[0] ?? "/");
+    if (!isRelative || climbs) {
+      const [named = "/"] = idsIn(text);
+      survey.reach.push(named);
+      if (subscription == null && group == null) return placeAt(named);
+    }
   }
   if (subscription == null && group == null) return place;
   const moved = {

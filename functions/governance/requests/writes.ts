@@ -13,10 +13,17 @@ interface Review {
 }
 
 /** What a PUT or PATCH changes, held against the write list. */
-export function reviewWrite(request: CanonicalRequest, path: ArmPath, current: Circumstances["current"]): Review {
+export function reviewWrite(
+  request: CanonicalRequest,
+  path: ArmPath,
+  target: string,
+  current: Circumstances["current"],
+): Review {
   // An app's other `config` children are free-form settings, whose names could pass for reviewed fields.
   const isSettings = /\/config$/i.test(path.route) && path.resource?.name.toLowerCase() !== "web";
-  const entry = path.word || isSettings ? undefined : writableOf(path.route);
+  // A type was reviewed in its usual place, and not as the tail of another resource's path or outside every group.
+  const isInPlace = !path.word && path.resource?.id === target;
+  const entry = isInPlace && !isSettings ? writableOf(path.route) : undefined;
   const exists = typeof current === "object" && current !== null;
   const isNew = request.method === "PUT" && !exists;
   const changed = differences(exists ? current : undefined, request.json, {

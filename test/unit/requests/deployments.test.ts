@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withoutDeclaredSecrets } from "../../../functions/governance/operation/raw-request";
 import { elsewhere, group, inGroup, judge, otherGroup, own, someone, subscription, verdict } from "./support";
 
 const url = inGroup("Resources/deployments/d1");
@@ -53,6 +54,13 @@ test.each([
   [nested({ subscriptionId: "[concat('2', '2')]", resourceGroup: "rg-web" }), ["/"]],
   [nested({}, { ...inner, template: { resources: { deep: nested({ resourceGroup: "rg-data" }) } } }), [otherGroup]],
   [nested({ scope: "/" }), ["/"]],
+  [
+    nested(
+      { scope: `${elsewhere}/resourceGroups/a` },
+      { ...inner, template: { resources: [nested({ resourceGroup: "b" })] } },
+    ),
+    [`${elsewhere}/resourceGroups/a`, `${elsewhere}/resourceGroups/b`],
+  ],
   [nested({ scope: "Microsoft.Management/managementGroups/m" }), ["/"]],
   [using("[resourceId('Microsoft.Network/virtualNetworks/subnets', 'a', 'b')]"), []],
   [using("[resourceId(parameters('group'), 'Microsoft.Network/virtualNetworks', 'a')]"), [otherGroup]],
@@ -89,4 +97,21 @@ test.each([
 ])("template %# is stopped if it reads secrets or cannot be seen, in a rehearsal too", (body, expected) => {
   expect(verdict("PUT", url, body)).toBe(expected ?? "destructive deployment");
   expect(verdict("POST", `${url}/whatIf`, body)).toBe(expected ?? "read template-check");
+});
+
+test("what only a template shows to be a secret is masked at any depth, and an expression for it is shown", () => {
+  const template = { parameters: { Phrase: { type: "secureString" } } };
+  const holding = (value) => ({
+    properties: {
+      template: {
+        resources: [
+          nested({}, { template, parameters: { phrase: { value }, size: { value: "B1" } } }),
+          { type: "Microsoft.KeyVault/vaults", resources: [{ type: "secrets", properties: { value } }] },
+        ],
+      },
+    },
+  });
+  const shown = (value) => withoutDeclaredSecrets({ method: "PUT", url, body: JSON.stringify(holding(value)) }).body;
+  expect(JSON.parse(shown("open-sesame"))).toEqual(holding("[masked]"));
+  expect(JSON.parse(shown("[parameters('p')]"))).toEqual(holding("[parameters('p')]"));
 });

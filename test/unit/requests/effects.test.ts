@@ -36,6 +36,8 @@ test.each([
   ["POST", `${vm}/listWidgets`, "destructive unreviewed"],
   ["POST", `${vm}/start`, "write start"],
   ["POST", `${site}/slots/next/start`, "write start"],
+  ["POST", inGroup("ScVmm/virtualMachineInstances/default/start", inGroup("HybridCompute/machines/m")), "write start"],
+  ["POST", inGroup("Web/sites/s/start", inGroup("App/jobs/j")), "destructive unreviewed"],
   ["POST", inGroup("App/jobs/j/start"), "destructive runs-code"],
   ["POST", `${vm}/restart`, "destructive outage"],
   ["POST", `${vm}/deallocate`, "destructive stop"],
@@ -157,6 +159,7 @@ test.each([
   ["PATCH", `/graph/v1.0/applications(appId='${own}')`, {}],
   ["POST", "/graph/v1.0/applications(uniqueName='gateway')/owners/$ref", {}, { appId: own }],
   ["DELETE", `/graph/v1.0/applications/${someone}`, undefined, "unreadable"],
+  ["DELETE", `/graph/v1.0/applications/microsoft.graph.application/${someone}`, undefined, { value: [] }],
   [
     "POST",
     `/graph/v1.0/groups/${someone}/members/$ref`,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { group, inGroup, judge, otherGroup, site, storage, verdict, vm } from "./support";
+import { group, inGroup, judge, otherGroup, site, storage, subscription, verdict, vm } from "./support";
 
 const [vnet, nsg, disk, vault, pool] = [
   "Network/virtualNetworks/net",
@@ -135,6 +135,30 @@ test("and by what it drops", () => {
   );
   expect([effect, tagsAfter]).toEqual(["destructive", {}]);
   expect(rule.why).toContain("drops identity.type");
+});
+
+test("the image that az leaves out of a machine is kept, and another image is a change", () => {
+  const withImage = (imageReference) => having({ storageProfile: { imageReference, osDisk: { name: "os" } } });
+  const put = (image) => judge("PUT", vm, withImage(image), { current: withImage({ offer: "a", sku: "1" }) }).effect;
+  expect([undefined, null, { offer: "a", sku: "2" }].map(put)).toEqual(["write", "write", "destructive"]);
+});
+
+test.each([
+  `${site}/extensions/api/vfs/site/providers/Microsoft.Storage/storageAccounts/st`,
+  `${site}/extensions/api/vfs/site/providers/Microsoft.Resources/tags/default`,
+  inGroup("Storage/storageAccounts/st", vm),
+  inGroup("Resources/resourceGroups/rg", subscription),
+])("a reviewed type is no write out of its place, as in %s", (url) => {
+  expect(judge("PUT", url, having({}), { current: null }).effect).toBe("destructive");
+});
+
+test("a write is called reversible only when it creates, or changes tags", () => {
+  const current = having({ diskSizeGB: 64 });
+  const patch = (body) => judge("PATCH", disk, body, { current });
+  expect([{ tags: { a: "b" } }, having({ diskSizeGB: 128 })].map(patch)).toMatchObject([
+    { effect: "write", reversible: true },
+    { effect: "write", reversible: false },
+  ]);
 });
 
 test("a secret is not written back as a mask, shown, or confirmed by a guess", () => {

@@ -46,3 +46,7 @@ export const stops = side(1);
 /** All that a start or a stop may carry, in the notation of the write list. */
 export const powerFields = "/instanceIds[]";
 export const powerParameters = ["hibernate", "skipshutdown"];
+
+/** Given the types down a path. These are the only switches that hang from another provider's resource. */
+export const isArcMachine = ([, , machine, instance, ...more]: string[]) =>
+  machine === "hybridcompute/machines" && instance?.endsWith("/virtualmachineinstances") === true && more.length === 0;

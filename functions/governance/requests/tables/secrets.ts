@@ -110,3 +110,6 @@ export const mintsSecret = anyOf(`
   network/trafficManagerUserMetricsKeys nginx.nginxPlus/nginxDeployments/apiKeys
   web/sites/(functions/keys|host/.*|hostruntime.*) web/connections/extensions.*
 `);
+
+/** Types that are given a secret under the plain name `value`. The last word decides, as a template may give no more. */
+export const takesSecretValue = anyOf("(.*/)?(secrets|variables|namedValues|properties|keyValues|sharedKey)");
