@@ -54,7 +54,7 @@ export const azureRequest = defineRead({
     // A change's body is recorded, masked, when it is sent.
     call.note({ data: { arguments: { method, url: url.slice(0, 2000), idempotencyKey, reason } } });
     const grant = await wireGrant(call, connection);
-    const admitted = admitRequest(call, grant, { method, url, body });
+    const admitted = await admitRequest(call, grant, { method, url, body });
     if (!("change" in admitted)) return undefined;
     if (idempotencyKey === undefined) {
       const hint = "Add one that is unique to this change, and call again.";

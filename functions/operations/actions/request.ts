@@ -1,9 +1,15 @@
 import { jsonOrNothing } from "../../azure/errors";
 import { digestOf } from "../../governance/digest";
-import { canonicalOf, judgeOrRefuse, noCircumstances } from "../../governance/operation/raw-request";
-import { judgeRequest } from "../../governance/requests";
+import {
+  canonicalOf,
+  changesSecret,
+  judgeOrRefuse,
+  noCircumstances,
+  withoutDeclaredSecrets,
+} from "../../governance/operation/raw-request";
 import { sameText } from "../../governance/resource-id";
-import { maskSecrets } from "../../governance/secrets";
+import { mask, maskSecrets } from "../../governance/secrets";
+import { withObjectIds } from "../requests/own-principals";
 import { lookAt, type Survey, surveyTarget } from "../requests/survey";
 import type { Action } from "./action";
 
@@ -17,8 +23,9 @@ export const requestAction: Action = {
     const current = currentUrl
       ? await lookAt(azure.fetch({ service: exact.service, url: currentUrl }).then(({ body }) => objectIn(body)))
       : undefined;
+    const ownPrincipals = await withObjectIds(azure, circumstances.ownPrincipals, request, current);
     const judge = (shutdownScopes: readonly string[]) =>
-      judgeOrRefuse(request, { ...circumstances, shutdownScopes, current });
+      judgeOrRefuse(request, { ownPrincipals, shutdownScopes, current });
     const judged = judge(circumstances.shutdownScopes);
 
     const isTarget = currentUrl !== undefined && sameText(decodeURIComponent(currentUrl.split("?")[0] ?? ""), target);
@@ -26,8 +33,14 @@ export const requestAction: Action = {
       exact.service === "graph" ? { tags: {} } : await surveyTarget(azure, judged, isTarget ? current : undefined);
     const { isMissing, ...facts } = survey;
     const { effect, rule, summary, reversible, references, changes, tagsAfter } = judged;
-    const isForNothing = isMissing && request.method !== "PUT";
-    const consequence = `${judged.consequence}${isForNothing ? " Azure does not find its target at present." : ""}`;
+    const consequence = [
+      judged.consequence,
+      isMissing && request.method !== "PUT" && "Azure does not find its target at present.",
+      maskSecrets(withoutDeclaredSecrets(exact)).body?.includes(mask) &&
+        "Part of the request is masked. It cannot be read here, and is sent as the agent gave it.",
+    ]
+      .filter(Boolean)
+      .join(" ");
     const digest = digestOf({ summary, changes, isMissing });
     const shutdown = effect === "write" && judge([]).effect !== "write";
     const verdict = { effect, rule, summary, consequence, reversible, references, changes, shutdown, digest };
@@ -43,8 +56,7 @@ export const requestAction: Action = {
   async observe(azure, { request }, _attempt, answer) {
     const { service, method, url } = request;
     // What no agent may read is not kept either, although the request may have set it.
-    const asRead = judgeRequest({ ...canonicalOf(request), method: "GET" }, noCircumstances);
-    if (asRead.effect === "secret") return {};
+    if (changesSecret(request)) return {};
     const text = answer ?? (method === "PUT" || method === "PATCH" ? (await azure.fetch({ service, url })).body : "");
     if (text.length > maxAnswerLength) return { answer: "Azure's answer is too large to keep. Read the resource." };
     return { answer: maskSecrets(jsonOrNothing(text)) };

@@ -8,6 +8,7 @@ import { type CanonicalRequest, type Judged, parseRequest } from "../../governan
 import type { Confinement } from "../../governance/requests/types";
 import type { Call } from "../call";
 import { recentGrant } from "../grants";
+import { knownPrincipals } from "./own-principals";
 
 export interface RawRequest {
   method: string;
@@ -21,6 +22,8 @@ export interface RawRead {
   request: Pick<AzureRequest, "method" | "url" | "body" | "headers"> & { service: CanonicalRequest["service"] };
   intent: Intent & { target: string };
   confinement?: Confinement;
+  /** It follows a change to something that no agent may read. */
+  isSecret?: boolean;
 }
 
 export interface RawChange {
@@ -42,13 +45,10 @@ export async function wireGrant(call: Call, connection: string | undefined): Pro
 }
 
 /** Judges a request and decides on it, as far as that can be done without asking Azure. */
-export function admitRequest(call: Call, grant: Grant, raw: RawRequest): RawRead | RawChange {
+export async function admitRequest(call: Call, grant: Grant, raw: RawRequest): Promise<RawRead | RawChange> {
   const request = parseRequest(raw);
   const { service, method, url, body } = request;
-  const circumstances = {
-    shutdownScopes: grant.shutdownScopes,
-    ownPrincipals: call.services.settings.COUNTERSIGN_OWN_PRINCIPALS,
-  };
+  const circumstances = { shutdownScopes: grant.shutdownScopes, ownPrincipals: await knownPrincipals(call.services) };
   const judged = judgeOrRefuse(request, circumstances);
   call.note({ target: service === "graph" ? `/graph${request.path}` : judged.target, effect: judged.effect });
 

@@ -4,9 +4,11 @@ import { malformed, type Reply } from "../../azure/reply";
 import { pacerOf } from "../../azure/resource-graph/request";
 import { Problem } from "../../contract/problem";
 import { checkLogNames } from "../../governance/log-query/guard";
+import { isObject } from "../../governance/requests/json";
 import { coveredBy, overlaps } from "../../governance/scopes";
 import type { RawRead } from "./admit";
-import { isJsonObject, type Relayed, relay } from "./relay";
+import { outlineOf } from "./answer-secrets";
+import { type Relayed, relay } from "./relay";
 import { confineGraphQuery } from "./resource-graph";
 
 const maxBytes = 16 * 2 ** 20;
@@ -48,28 +50,29 @@ export async function sendRead(read: RawRead, reading: Reading): Promise<Relayed
     azure,
     service: request.service,
     relink: (kind, url) => reading.relink(followingOf(read, kind, url), kind),
-    narrow: isPartial ? (json) => rowsWithin(json, scopes, intent.target) : undefined,
+    narrow: isPartial ? (json) => rowsWithin(json, scopes, intent.target) : read.isSecret ? outlineOf : undefined,
   });
 }
 
 const pathOf = (url: string) => url.replace(/\?.*/s, "").toLowerCase();
 
 /** A link is followed with a GET, except that a query's next page is the same query again. */
-function followingOf({ request, intent, confinement }: RawRead, kind: "page" | "poll", url: string): RawRead {
+function followingOf({ request, intent, confinement, isSecret }: RawRead, kind: "page" | "poll", url: string): RawRead {
   const isRepeat = kind === "page" && pathOf(url) === pathOf(request.url);
   const keepsConfinement = isRepeat || (confinement?.kind === "rows" && intent.filtered);
   return {
     request: isRepeat ? { ...request, url } : { service: request.service, method: "GET", url },
     intent,
     confinement: keepsConfinement ? confinement : undefined,
+    isSecret,
   };
 }
 
 /** A group or subscription that the scopes reach into is listed too, as the way to them. */
 function rowsWithin(json: unknown, scopes: string[], target: string): unknown {
-  const rows = isJsonObject(json) ? json.value : undefined;
+  const rows = isObject(json) ? json.value : undefined;
   const hasId = (row: unknown): row is { id: string } =>
-    isJsonObject(row) && typeof row.id === "string" && row.id.startsWith("/");
+    isObject(row) && typeof row.id === "string" && row.id.startsWith("/");
   if (!Array.isArray(rows) || !rows.every(hasId)) {
     throw new Problem(
       "SCOPE_DENIED",

@@ -3,17 +3,17 @@
 import { z } from "zod";
 import type { Azure } from "../../azure/client";
 import { jsonOrNothing, problemOf } from "../../azure/errors";
-import { logTableSchema, parseKeepingLongs, withSecretColumnsMasked } from "../../azure/logs";
-import { malformed, parseBody, type Reply } from "../../azure/reply";
+import { parseKeepingLongs } from "../../azure/logs";
+import { parseBody, type Reply } from "../../azure/reply";
+import { isObject } from "../../governance/requests/json";
 import { maskSecrets, maskText } from "../../governance/secrets";
+import { maskAnswer } from "./answer-secrets";
 
 export interface Relayed {
   status: number;
   headers: Record<string, string>;
   body: string;
 }
-
-export type Json = Record<string, unknown>;
 
 interface Relaying {
   azure: Azure;
@@ -43,14 +43,11 @@ const pageToken = /^\$?(skip|continuation)Token$/i;
 /** Runbooks, policies and the like. A web page is something in between answering in Azure's place. */
 const otherText = /^(text\/(?!html|json)|application\/([\w.-]+\+)?xml)/i;
 
-export const isJsonObject = (value: unknown): value is Json =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** Throws for an answer that is not Azure's own word on the request, or that would read as the agent's own fault. */
 export async function relay(reply: Reply, relaying: Relaying): Promise<Relayed> {
   const { status } = reply;
   const isFailure = status >= 300;
-  const isTelling = reply.body === "" ? status === 404 : isJsonObject(jsonOrNothing(isFailure ? reply.body : ""));
+  const isTelling = reply.body === "" ? status === 404 : isObject(jsonOrNothing(isFailure ? reply.body : ""));
   if (isFailure && (status < 400 || status === 401 || !isTelling)) throw problemOf(reply);
 
   const headers: Record<string, string> = {};
@@ -75,32 +72,19 @@ async function bodyOf(reply: Reply, relaying: Relaying): Promise<string> {
 
   const json = parseBody(z.unknown(), text, parseKeepingLongs);
   const narrowed = relaying.narrow ? relaying.narrow(json) : json;
-  const shown = await withLinks(maskSecrets(withTablesMasked(narrowed)), narrowed, relaying);
+  const shown = await withLinks(maskAnswer(narrowed), narrowed, relaying);
   // Azure's own text keeps every number as it was written.
   return shown === json ? text : JSON.stringify(shown);
 }
 
-/** Log queries, and Resource Graph on request, answer with columns and rows. */
-function withTablesMasked(json: unknown): unknown {
-  if (!isJsonObject(json) || !(json.tables ?? json.Tables ?? json.data)) return json;
-  if (json.Tables) throw malformed("it is in the format of a retired api-version, which cannot be masked");
-  const masked = (table: unknown) => {
-    const parsed = isJsonObject(table) ? logTableSchema.safeParse({ name: "", ...table }).data : undefined;
-    return parsed ? { ...(table as Json), rows: withSecretColumnsMasked(parsed).rows } : table;
-  };
-  return Array.isArray(json.tables)
-    ? { ...json, tables: json.tables.map(masked) }
-    : { ...json, data: masked(json.data) };
-}
-
 /** Links are taken from the unmasked answer, since masking takes their tokens for secrets. */
 async function withLinks(masked: unknown, original: unknown, relaying: Relaying): Promise<unknown> {
-  if (!isJsonObject(masked) || !isJsonObject(original)) return masked;
+  if (!isObject(masked) || !isObject(original)) return masked;
   const { azure, service, relink } = relaying;
   let shown = masked;
   for (const [name, value] of Object.entries(original)) {
     // Cost Management keeps its pages one level down.
-    if (name === "properties" && isJsonObject(value) && Array.isArray(value.rows))
+    if (name === "properties" && isObject(value) && Array.isArray(value.rows))
       shown = { ...shown, properties: await withLinks(masked.properties, value, relaying) };
     if (typeof value !== "string" || value === "") continue;
     if (pageToken.test(name)) shown = { ...shown, [name]: value };

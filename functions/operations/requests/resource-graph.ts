@@ -4,9 +4,9 @@ import { Problem } from "../../contract/problem";
 import { denied } from "../../governance/log-query/refusals";
 import { checkStatements } from "../../governance/log-query/statements";
 import { isName, isSymbol, isWordIn, split, type Token, tokenise } from "../../governance/log-query/tokens";
+import { isObject, type JsonObject } from "../../governance/requests/json";
 import { isGuid, subscriptionScope } from "../../governance/resource-id";
 import { reachWithin } from "../../governance/scopes";
-import { isJsonObject, type Json } from "./relay";
 
 /** Those that work on the rows that they are given, and on nothing else. */
 const rowOperators = new Set(
@@ -18,7 +18,7 @@ const rowOperators = new Set(
 const tableName = /(resources|containers|changes)$/i;
 const confinedFields = ["query", "subscriptions", "options", "facets"];
 const confinedOptions = ["$top", "$skip", "$skipToken", "resultFormat"];
-const defaultOptions: Json = { authorizationScopeFilter: "AtScopeAndBelow", allowPartialScopes: false };
+const defaultOptions: JsonObject = { authorizationScopeFilter: "AtScopeAndBelow", allowPartialScopes: false };
 
 const outside = (cause: string, remedy: string) => new Problem("SCOPE_DENIED", `The request ${cause}.`, remedy);
 
@@ -26,7 +26,7 @@ const outside = (cause: string, remedy: string) => new Problem("SCOPE_DENIED", `
 export function confineGraphQuery(body: string | undefined, scopes: string[]): string | undefined {
   if (scopes.includes("/")) return body;
   const given: unknown = JSON.parse(body ?? "null");
-  if (!isJsonObject(given) || typeof given.query !== "string")
+  if (!isObject(given) || typeof given.query !== "string")
     throw new Problem("INVALID_ARGUMENTS", "The body has no query.", 'Send {"query": "resources | take 5"}.');
   checkFields(given);
 
@@ -37,9 +37,9 @@ export function confineGraphQuery(body: string | undefined, scopes: string[]): s
   return JSON.stringify({ query, subscriptions: batch.subscriptions, options: given.options, facets: given.facets });
 }
 
-function checkFields(given: Json): void {
+function checkFields(given: JsonObject): void {
   const isSet = (value: unknown) => value !== null && !(Array.isArray(value) && value.length === 0);
-  const options = Object.entries(isJsonObject(given.options) ? given.options : {});
+  const options = Object.entries(isObject(given.options) ? given.options : {});
   const [name] =
     Object.entries(given).find(([name, value]) => isSet(value) && !confinedFields.includes(name)) ??
     options.find(

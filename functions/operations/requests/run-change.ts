@@ -4,7 +4,7 @@ import type { Reply } from "../../azure/reply";
 import { answerOf } from "../../contract/answer";
 import { hasEnded } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
-import { logFault } from "../../faults";
+import { logFault, toProblem } from "../../faults";
 import type { Grant } from "../../governance/decide";
 import { currentStep, isWaitingForRerun, type Operation, type Step } from "../../governance/operation/record";
 import type { Call } from "../call";
@@ -12,11 +12,10 @@ import { sendOnce } from "../execution/send-once";
 import { inSeconds, orProblem } from "../execution/work";
 import type { RawChange } from "./admit";
 import type { Relayed } from "./relay";
-import { operationOfRun, unlessLapsed, wasSent } from "./runs";
-import { problemOfStanding } from "./standing";
+import { operationOfRun, type Run, unlessLapsed, wasSent } from "./runs";
+import { problemOfStanding, unknownOutcome } from "./standing";
 
-interface Run {
-  clientRequestId?: string;
+interface RelayedRun extends Run {
   relay(reply: Reply): Promise<Relayed>;
 }
 
@@ -26,12 +25,31 @@ const patienceSeconds = 8;
 const answerDelaySeconds = 3;
 const pollMs = 100;
 
-export async function runChange(call: Call, grant: Grant, admitted: RawChange, run: Run): Promise<Relayed> {
-  const { services } = call;
-  let operation = await operationOfRun(call, grant, admitted, run.clientRequestId);
+/** An outcome that the store's failure leaves unknown is returned. Thrown, it would be recorded, and fail as a refusal. */
+export async function runChange(
+  call: Call,
+  grant: Grant,
+  admitted: RawChange,
+  run: RelayedRun,
+): Promise<Relayed | Problem> {
+  const { settings } = call.services;
+  const operation = await operationOfRun(call, grant, admitted, run);
   call.note({ operationId: operation.id, effect: operation.effect });
-  const giveUpAt = inSeconds(patienceSeconds);
+  await call.record();
+  const outcome = await carryOut(call, operation, run).catch((error) => toProblem(error, call.id));
+  if (outcome instanceof Problem) return unknownOutcome(settings, operation, "Countersign was interrupted.");
+  if ("headers" in outcome) return outcome;
+  // Its answer was lost, and Azure's activity log has since shown that it worked.
+  if (outcome.state === "succeeded")
+    return { status: 200, headers: { "content-type": "application/json" }, body: '{"status":"Succeeded"}' };
+  throw problemOfStanding(settings, outcome);
+}
 
+/** Azure's answer, or else the operation as it stands. */
+async function carryOut(call: Call, stored: Operation, run: RelayedRun): Promise<Relayed | Operation> {
+  const { services } = call;
+  const giveUpAt = inSeconds(patienceSeconds);
+  let operation = stored;
   for (;;) {
     const step = currentStep(operation);
     if (step?.progress.phase === "waiting" && isWaitingForRerun(operation)) {
@@ -51,13 +69,10 @@ export async function runChange(call: Call, grant: Grant, admitted: RawChange, r
     await sleep(pollMs);
     operation = (await services.operations.get(operation.id)) ?? operation;
   }
-  // Its answer was lost, and Azure's activity log has since shown that it worked.
-  if (operation.state === "succeeded")
-    return { status: 200, headers: { "content-type": "application/json" }, body: '{"status":"Succeeded"}' };
-  throw problemOfStanding(services.settings, operation);
+  return operation;
 }
 
-async function send({ services, workflows, id }: Call, stored: Operation, step: Step, run: Run) {
+async function send({ services, workflows, id }: Call, stored: Operation, step: Step, run: RelayedRun) {
   const { operation, reply } = await sendOnce({ services, operation: stored, step });
   const progress = currentStep(operation)?.progress;
   const isAzuresWord = reply && reply.status < 500 && reply.status !== 408 && !isWaitingForRerun(operation);

@@ -15,6 +15,12 @@ import type { RawChange } from "./admit";
 /** `az` sends a request up to four times, and waits five minutes for each answer. */
 const repeatSeconds = 1800;
 
+export interface Run {
+  clientRequestId?: string;
+  /** Whether running the command again would send the same request. If not, it is carried out once it is approved. */
+  canRerun: boolean;
+}
+
 export const wasSent = ({ timeline }: Operation) => timeline.some(({ event }) => event === "sending");
 
 /**
@@ -25,37 +31,39 @@ export async function operationOfRun(
   call: Call,
   grant: Grant,
   { change, intent }: RawChange,
-  clientRequestId: string | undefined,
+  { clientRequestId, canRerun }: Run,
 ): Promise<Operation> {
   const { operations, requestRuns } = call.services;
   const fingerprint = fingerprintOf(grant.connection.id, [change]);
   const request = digestOf([tenureOf(grant.agent), fingerprint]);
   // An agent's own idempotency keys are trimmed, so none of them starts with a space.
   const idOf = (run: number) => operationIdOf(grant.agent, ` ${request} ${run}`);
-  const [first = 0, repeated] = await Promise.all([
-    requestRuns.get(request),
-    clientRequestId ? requestRuns.get(request, clientRequestId) : undefined,
-  ]);
+
+  let run = (await requestRuns.get(request)) ?? 0;
+  let operation = await upToDate(call, idOf(run));
+  while (operation && hasEnded(operation.state) && operation.state !== "rejected") {
+    await requestRuns.set(request, ++run);
+    operation = await upToDate(call, idOf(run));
+  }
+  // Asked only now: had the first of two racing copies ended since an earlier look, this one would be sent as well.
+  const repeated = clientRequestId ? await requestRuns.get(request, clientRequestId) : undefined;
   const earlier = repeated === undefined ? undefined : await operations.get(idOf(repeated));
   if (earlier && wasSent(earlier) && (earlier.endedAt ?? inSeconds(0)) > inSeconds(-repeatSeconds)) return earlier;
-
-  for (let run = first; ; run++) {
-    const id = idOf(run);
-    const stored = await operations.get(id);
-    const operation = stored && (await upToDate(call, stored));
-    if (operation && hasEnded(operation.state)) {
-      await requestRuns.set(request, run + 1);
-      if (operation.state === "rejected") return operation;
-      continue;
-    }
-    call.note({ operationId: id });
-    await Promise.all([call.record(), clientRequestId && requestRuns.set(request, run, clientRequestId)]);
-    return operation ?? createChange(call, grant, [change], { ...intent, id, fingerprint, sentOnRerun: true });
+  if (operation?.state === "rejected") {
+    await requestRuns.set(request, run + 1);
+    return operation;
   }
+
+  const id = idOf(run);
+  call.note({ operationId: id });
+  await Promise.all([call.record(), clientRequestId && requestRuns.set(request, run, clientRequestId)]);
+  return operation ?? createChange(call, grant, [change], { ...intent, id, fingerprint, sentOnRerun: canRerun });
 }
 
 /** The caller may have seen Azure finish before the orchestration did, and now means a new request. */
-async function upToDate({ services, workflows }: Call, stored: Operation): Promise<Operation> {
+async function upToDate({ services, workflows }: Call, id: string): Promise<Operation | undefined> {
+  const stored = await services.operations.get(id);
+  if (!stored) return undefined;
   const step = hasEnded(stored.state) ? undefined : currentStep(stored);
   const isPolled = step?.progress.phase === "following" && step.progress.poll !== undefined;
   const operation =

@@ -2,9 +2,12 @@
 import { Problem } from "../../contract/problem";
 import { type Grant, permit } from "../../governance/decide";
 import { tenureOf } from "../../governance/operation/hashes";
+import { changesSecret } from "../../governance/operation/raw-request";
 import type { Call } from "../call";
 import { recordDuring } from "../record-during";
 import { admitRequest, type RawChange, type RawRead } from "./admit";
+import { outlineOf } from "./answer-secrets";
+import { hasMadeUpName } from "./made-up-names";
 import { sendRead } from "./read";
 import { type Relayed, relay } from "./relay";
 import { runChange } from "./run-change";
@@ -28,7 +31,7 @@ type Link = RawRead & { connection: string };
 const linkPath = "/countersign/link";
 const bindingOf = ({ agent }: Pick<Grant, "agent">) => ["link", tenureOf(agent)];
 
-export async function answerOverWire(call: Call, wire: WireRequest): Promise<Relayed> {
+export async function answerOverWire(call: Call, wire: WireRequest): Promise<Relayed | Problem> {
   const { service, method, header } = wire;
   const [path = "", query] = wire.url.split(/\?(.*)/s);
   const isLink = path === linkPath;
@@ -48,7 +51,7 @@ export async function answerOverWire(call: Call, wire: WireRequest): Promise<Rel
     const request = method === "GET" ? { ...link.request, method: "GET" as const, body: undefined } : link.request;
     return read(call, grant, wire, { ...link, request });
   }
-  const admitted = admitRequest(call, grant, { method, url, body: textOf(wire.bytes), header });
+  const admitted = await admitRequest(call, grant, { method, url, body: textOf(wire.bytes), header });
   return "change" in admitted ? change(call, grant, wire, admitted) : read(call, grant, wire, admitted);
 }
 
@@ -60,15 +63,18 @@ function read(call: Call, grant: Grant, wire: WireRequest, admitted: RawRead): P
   );
 }
 
-function change(call: Call, grant: Grant, wire: WireRequest, admitted: RawChange): Promise<Relayed> {
+function change(call: Call, grant: Grant, wire: WireRequest, admitted: RawChange): Promise<Relayed | Problem> {
   const { service } = wire;
   const azure = call.services.connections.open(grant.connection);
   const target = admitted.change.resourceId;
   const intent = { ...admitted.intent, effect: "read" as const, target, directory: service === "graph" };
-  const relink = (_: string, url: string) => sealLink(call, grant, wire, { request: { service, url }, intent });
+  const isSecret = changesSecret(admitted.change.request);
+  const relink = (_: string, url: string) =>
+    sealLink(call, grant, wire, { request: { service, url }, intent, isSecret });
   return runChange(call, grant, admitted, {
     clientRequestId: clientRequestIdOf(wire),
-    relay: (reply) => relay(reply, { azure, service, relink }),
+    canRerun: !hasMadeUpName(admitted.change.request, wire.header),
+    relay: (reply) => relay(reply, { azure, service, relink, narrow: isSecret ? outlineOf : undefined }),
   });
 }
 

@@ -40,7 +40,8 @@ export async function handleWire(entry: Entry, request: HttpRequest, url: URL): 
     };
     return answerOverWire(call, wireRequest);
   });
-  if ("problem" in outcome) return errorReply(outcome.problem, outcome.callId, asked);
-  const { status, headers, body } = outcome.result;
+  const answer = "problem" in outcome ? outcome.problem : outcome.result;
+  if (answer instanceof Problem) return errorReply(answer, outcome.callId, asked);
+  const { status, headers, body } = answer;
   return { status, headers: { ...headers, ...guards, "x-request-id": outcome.callId }, body: body || undefined };
 }

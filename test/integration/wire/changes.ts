@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { OperationStore } from "../../../functions/store/operations";
+import { portalClientId } from "../../../local/sign-in/directory";
 import { groupOf, ownGroup, resource, uniqueName, vm } from "../../e2e/estate";
 import { eventually, ok } from "../../e2e/gateway";
 import { at, refusal, type WireGateway } from "./client";
@@ -36,6 +37,11 @@ export function describeChanges(gateway: WireGateway) {
       expect(await gateway.sentTo(target)).toHaveLength(1);
       ok(await gateway.az("PATCH", tagsOf(target), { body: options.body }), 200);
       expect(await gateway.sentTo(target)).toHaveLength(2);
+
+      const racing = { ...options, id: randomUUID() };
+      const copies = await Promise.all([1, 2, 3, 4].map(() => gateway.az("PATCH", tagsOf(target), racing)));
+      expect(copies.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
+      expect(await gateway.sentTo(target)).toHaveLength(3);
     });
 
     test("tiers, scopes named in the body, protected tags and Countersign's own resources hold", async () => {
@@ -160,14 +166,59 @@ export function describeChanges(gateway: WireGateway) {
       expect(JSON.stringify([operation, records])).not.toContain("open-sesame");
     });
 
-    test("a value that no agent may read is not kept from Azure's answer", async () => {
+    test("a vault's secret is not shown or recorded, and the approver is told that something is masked", async () => {
+      const url = at(groupOf("app2"), "/providers/Microsoft.KeyVault/vaults/kv/secrets/phrase");
+      const { operation } = await ask("PUT", url, { body: { properties: { value: "open-sesame" } } });
+      expect(operation.requests[0].preview.consequence).toContain("masked");
+      expect(JSON.stringify(operation)).not.toContain("open-sesame");
+    });
+
+    test("a value that no agent may read does not come out of Azure's answer to a change, or a poll of it", async () => {
       const url = at(groupOf("app2"), "/providers/Microsoft.ApiManagement/service/api/namedValues/phrase");
-      const body = JSON.stringify({ properties: { value: "open-sesame" } });
-      const { run, operation } = await ask("PUT", url, { body });
+      const { run, operation } = await ask("PUT", url, { body: { properties: { displayName: "Phrase" } } });
       ok(await gateway.decide(operation), 200);
-      await gateway.fault({ method: "PUT", urlIncludes: "namedValues", status: 200, body });
-      ok(await run(), 200);
-      expect(JSON.stringify(await gateway.operation(operation))).not.toContain("open-sesame");
+      const body = JSON.stringify({ properties: { value: "open-sesame", provisioningState: "Succeeded" } });
+      const headers = { location: gateway.stack.azureUrl + url };
+      await gateway.fault({ method: "PUT", urlIncludes: "namedValues", status: 202, body, headers });
+      await gateway.fault({ method: "GET", urlIncludes: "namedValues", status: 200, body, times: 20 });
+      const sent = await run();
+      const outline = { properties: { provisioningState: "Succeeded" } };
+      expect([sent.body, (await gateway.az("GET", sent.headers.get("location"))).body]).toEqual([outline, outline]);
+      expect(JSON.stringify(await gateway.finished(operation))).not.toContain("open-sesame");
+    });
+
+    test("a request that az names anew on each run is carried out once it is approved", async () => {
+      const url = at(
+        groupOf("app2"),
+        `/providers/Microsoft.Resources/deployments/vm_deploy_${"aB3x".repeat(8)}`,
+        "2021-04-01",
+      );
+      const body = { properties: { mode: "Incremental", template: { resources: [] } } };
+      const { run, operation } = await ask("PUT", url, { body });
+      expect((await run()).body.error.message).toContain("do not run the command again");
+      await gateway.approveAndFinish(operation);
+      expect(await gateway.sentTo({ id: url })).toHaveLength(1);
+
+      const waits = async (parametersetname) => {
+        const headers = { commandname: "role assignment create", parametersetname };
+        const id = `${groupOf("app2")}/providers/Microsoft.Authorization/roleAssignments/${randomUUID()}`;
+        const asked = await ask("PUT", at(id, "", "2022-04-01"), { headers, body: { properties: {} } });
+        return asked.operation.sentOnRerun;
+      };
+      expect([await waits("--role --scope"), await waits("--role --name --scope")]).toEqual([false, true]);
+    });
+
+    test("Countersign's app registrations and connections are its own, by client id and by object id", async () => {
+      const filter = `$filter=appId eq '${gateway.stack.simulator.identities.gateway}'`;
+      const [connection] = ok(await gateway.az("GET", `/graph/v1.0/servicePrincipals?${filter}`), 200).value;
+      const assignment = `${groupOf("app2")}/providers/Microsoft.Authorization/roleAssignments/${randomUUID()}`;
+      for (const [method, url, body] of [
+        ["PATCH", `/graph/v1.0/applications(appId='${portalClientId}')`, { web: { redirectUris: [] } }],
+        ["POST", `/graph/v1.0/users/${randomUUID()}/appRoleAssignments`, { resourceId: connection.id }],
+        ["PUT", at(assignment, "", "2022-04-01"), { properties: { principalId: connection.id } }],
+      ]) {
+        expect(await gateway.az(method, url, { body }), url).toMatchObject(refusal(403, "PROTECTED_RESOURCE"));
+      }
     });
 
     test("a change to the directory goes to Microsoft Graph, and its agent can follow it", async () => {
@@ -200,6 +251,17 @@ export function describeChanges(gateway: WireGateway) {
         expect(reply.headers.has("retry-after")).toBe(false);
       }
       expect(await gateway.sentTo(target)).toHaveLength(1);
+    });
+
+    test("a store that fails while the request is out leaves the outcome unknown, and not refused", async () => {
+      const { target, run } = await approvedRestart();
+      await gateway.fault({ method: "POST", urlIncludes: target.id, delayMs: 3000 });
+      const pending = run();
+      await eventually(async () => expect(await gateway.sentTo(target)).toHaveLength(1));
+      await gateway.stack.stopStore();
+      const reply = await pending;
+      await gateway.stack.startStore();
+      expect(reply).toMatchObject(refusal(409, "CLI_TIMEOUT_OUTCOME_UNKNOWN"));
     });
 
     test("its refusal comes through without Retry-After", async () => {

@@ -138,6 +138,23 @@ export function describeReads(gateway: WireGateway) {
       expect(ok(await ask("print 1"), 200).tables[0].rows).toEqual([["[masked]"]]);
     });
 
+    test("whatIf does not show in a delta what is masked in the resource", async () => {
+      const change = (secret) => ({
+        before: { properties: { sharedKey: secret, mode: "a", env: [{ name: "TOKEN", value: secret }] } },
+        after: { properties: { mode: "b" } },
+        delta: [
+          { path: "properties.sharedKey", propertyChangeType: "Delete", before: secret },
+          { path: "properties.env", children: [{ path: "0", before: { value: secret } }] },
+          { path: "properties.mode", propertyChangeType: "Modify", before: "a", after: "b" },
+        ],
+      });
+      const body = JSON.stringify({ properties: { changes: [change("open-sesame")] } });
+      await gateway.fault({ urlIncludes: "/whatIf", status: 200, body });
+      const url = at(groupOf(), "/providers/Microsoft.Resources/deployments/d/whatIf");
+      const reply = await gateway.az("POST", url, { body: { properties: { template: { resources: [] } } } });
+      expect(ok(reply, 200).properties.changes).toEqual([change("[masked]")]);
+    });
+
     test("Microsoft Graph takes its own grant and its own token", async () => {
       expect(ok(await gateway.az("GET", "/graph/v1.0/servicePrincipals"), 200).value.length).toBeGreaterThan(0);
       const { key } = await gateway.addAgent({ wire: true });
