@@ -30,7 +30,7 @@ export function reviewWrite(
     partial: request.method === "PATCH",
     isNew,
     isReadOnly: (field) => !isSettings && listsField([alwaysReadOnly, entry?.readOnly], field),
-  }).filter(({ after, field }) => after !== undefined || !listsField([entry?.keptIfOmitted], field));
+  }).filter(({ after, field }) => after != null || !listsField([entry?.keptIfOmitted], field));
   const review = (objection?: string) => ({ changed, objection });
 
   if (!entry) return review("This type is not on the reviewed list.");
