@@ -4,7 +4,7 @@ import type { Azure } from "./client";
 export const idsPerLookUp = 1000;
 
 const answerSchema = z.object({
-  value: z.array(z.object({ id: z.string() })),
+  value: z.array(z.object({ id: z.string(), appId: z.string().nullish() })),
   "@odata.nextLink": z.string().nullish(),
 });
 
@@ -12,12 +12,12 @@ const answerSchema = z.object({
  * Asks Microsoft Graph which of up to 1,000 ids are in the connection's directory. It names no types, which would hide
  * objects of any other. An id that was not found is missing only if the answer `isWhole`.
  */
-export async function getByIds(azure: Azure, ids: string[]): Promise<{ found: string[]; isWhole: boolean }> {
+export async function getByIds(azure: Azure, ids: string[]) {
   const answer = await azure.read(answerSchema, {
     service: "graph",
     method: "POST",
     url: "/v1.0/directoryObjects/getByIds",
     body: JSON.stringify({ ids }),
   });
-  return { found: answer.value.map(({ id }) => id), isWhole: !answer["@odata.nextLink"] };
+  return { found: answer.value, isWhole: !answer["@odata.nextLink"] };
 }

@@ -7,6 +7,7 @@ const secretEnding = new RegExp(
     (?:api|access|account|shared|function|master|private|secret|signing)keys sasur[il] sharedaccesssignature
     webhookur[il] securevalue securestring protectedsettings protectedparameters pfxblob kubeconfig
     customdata userdata commandtoexecute accessendpoint activationcode
+    privatekeydata secretdata accesstokenstring keytab securitypin
   `)}$`,
 );
 

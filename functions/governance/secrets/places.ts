@@ -27,6 +27,14 @@ const labelledSecret: Test = (owner) =>
 const extension = beside("publisher", "typeHandlerVersion");
 const always: Test = () => true;
 
+/** `key1=value1` is also everybody's example of a tag, and a storage account has a date under `key1`. */
+const looksLikeKey =
+  (name: string): Test =>
+  (owner) =>
+    Object.entries(owner).some(
+      ([key, value]) => key.toLowerCase() === name && typeof value === "string" && /^[\w+/=~.-]{16,}$/.test(value),
+    );
+
 /** Properties whose name is too common to go by, and where they hold secrets. Names are in lower case. */
 export const secretPlaces = new Map<string, Test>([
   ["value", labelledSecret],
@@ -47,6 +55,10 @@ export const secretPlaces = new Map<string, Test>([
   ["fielddefinitionvalues", always],
   // Storage links of HDInsight and Log Analytics, and the reply to a request for keys
   ["key", within("storageaccounts", "storageAccount")],
+  // Cognitive Services, Event Grid and others
+  ["key1", looksLikeKey("key1")],
+  ["key2", looksLikeKey("key2")],
+  ["keyvalue", (owner) => typeof (owner.keyValue ?? owner.KeyValue) === "string"],
   // An HTTP header. The activity log has an object of this name, which says what was authorised.
   ["authorization", (owner) => typeof (owner.authorization ?? owner.Authorization) === "string"],
 ]);

@@ -15,7 +15,7 @@ const refusedTypes: Record<string, string> = {
   "Microsoft.Automation/automationAccounts/jobs/runbookContent": "a script, as plain text",
   "Microsoft.Automation/automationAccounts/jobs/streams": "whatever a script printed",
   "Microsoft.Automation/automationAccounts/runbooks/content": "a script, as plain text",
-  "Microsoft.Automation/automationAccounts/runbooks/draft/streams": "whatever a script printed",
+  "Microsoft.Automation/automationAccounts/runbooks/draft": "a script as plain text, and whatever its test printed",
   "Microsoft.Automation/automationAccounts/sourceControls/sourceControlSyncJobs/streams": "whatever a script printed",
   "Microsoft.Automation/automationAccounts/variables": "values that runbooks use, unless encrypted",
   "Microsoft.AVS/privateClouds/authorizations": "an ExpressRoute authorisation key",

@@ -46,7 +46,7 @@ async function lookUp(
       const outcome = answer.code === "AZURE_FORBIDDEN" ? "denied" : "failed";
       return { lookup: start === 0 ? { outcome } : lookup, gaps: [lookUpGap(answer)] };
     }
-    lookup.found.push(...answer.found);
+    lookup.found.push(...answer.found.map(({ id }) => id));
     if (answer.isWhole) lookup.asked.push(...batch);
   }
   return { lookup, gaps: [] };

@@ -20,6 +20,7 @@ const holders = {
   }),
   "a run command": (secret) => ({ source: { script: secret }, protectedParameters: [{ name: "a", value: secret }] }),
   "Automation's registration": (secret) => ({ keys: { primary: secret, secondary: secret } }),
+  "a pair of keys": (secret) => ({ key1: secret, Key2: secret, keyValue: secret, tags: { key1: "value1" } }),
   "an Automation variable": (secret) => ({ isEncrypted: false, value: secret }),
   "an Automation connection": (secret) => ({ fieldDefinitionValues: { TenantId: guid, Login: secret } }),
   "a Logic App": (secret) => ({
@@ -156,6 +157,7 @@ describe("isSecretName", () => {
       accessToken refresh_token x-api-key APIKEY STRIPE_KEY primaryKey secondaryMasterKey storageAccountKey1 sasToken
       sasUri connectionString SQLCONNSTR_orders ConnectionStrings:Orders SECRET_KEY_BASE DB_PASSWORD_PROD GITHUB_PAT
       privateKeyPem radiusServerSecret SLACK_WEBHOOK_URL Set-Cookie userPassword hashSecret issuerKey
+      privateKeyData keytab secretData accessTokenString securityPIN
     `),
   )("%s is", (name) => {
     expect(isSecretName(name)).toBe(true);

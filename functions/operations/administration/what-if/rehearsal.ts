@@ -69,7 +69,7 @@ export class Rehearsal extends Call {
       ? { ...real, approvalRules: real.approvalRules.map((rule) => ({ ...rule, freezes: [] })) }
       : real;
     if (tool.kind === "read") {
-      const raw = tool.name === requestTool && admitRequest(this, grant, args as Arguments & RawRequest);
+      const raw = tool.name === requestTool && (await admitRequest(this, grant, args as Arguments & RawRequest));
       return raw && "change" in raw ? this.judgeChanges(grant, [raw.change], raw.intent) : this.judgeRead(tool);
     }
     const intent = { tool: tool.name, effect: tool.effect };
