@@ -13,9 +13,11 @@ export interface RoleDefinition {
   /** Its GUID. */
   id: string;
   name: string;
-  /** Those that its `notDataActions` leave in force. */
+  /** Those of its actions that reach data, and that it does not itself take back. */
   dataActions: string[];
 }
+
+export type Verdict = Pick<Finding, "resourceId" | "control" | "status" | "severity" | "reason" | "exemption">;
 
 /** What the reads gave, in any order. A list that could not be read is undefined, and has a gap. */
 export interface Evidence {
@@ -27,6 +29,6 @@ export interface Evidence {
   roleAssignments?: AssignmentRecord[];
   roleDefinitions?: RoleDefinition[];
   visibility?: unknown;
-  compliance?: Finding[];
+  compliance?: Verdict[];
   gaps: DiscoveryGap[];
 }

@@ -3,6 +3,7 @@ import type { Assignment, DiscoveredResource, DiscoveryGap, DraftEdge } from "..
 import type { Treatment } from "../contract/discovery-labels";
 import { foldCase, sameText } from "../governance/resource-id";
 import { coveredBy } from "../governance/scopes";
+import { actsOn } from "./data-plane";
 import type { Evidence, RoleDefinition } from "./evidence";
 import { gapOf, someOf } from "./gaps";
 import { type Holder, holdersOf } from "./identities";
@@ -10,15 +11,6 @@ import { distinctById, indexById, lastSegment, ownerOf, textAt } from "./values"
 
 /** Roles on the group join every identity to every store, which grows with the square of the group. */
 const maxFlows = 5000;
-
-/** Whether one of the role's data actions lies under a provider or a type. */
-function actsOn({ dataActions }: RoleDefinition, type: string): boolean {
-  const prefix = foldCase(`${type}/`);
-  return dataActions.some((action) => {
-    const [literal = "", ...rest] = foldCase(action).split("*");
-    return literal.startsWith(prefix) || (rest.length > 0 && prefix.startsWith(literal));
-  });
-}
 
 function flowOf(
   holder: Holder,

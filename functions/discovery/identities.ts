@@ -1,7 +1,6 @@
-import { isObject } from "../compliance/rows";
 import type { DiscoveredResource } from "../contract/discovery";
 import { foldCase, sameText } from "../governance/resource-id";
-import { at, groupedBy, indexById, lastSegment, textAt } from "./values";
+import { entriesAt, groupedBy, indexById, lastSegment, textAt } from "./values";
 
 /** A resource that can act as a managed identity. */
 export interface Holder {
@@ -20,7 +19,6 @@ export function holdersOf(resources: DiscoveredResource[]): Map<string, Holder[]
 
   const attached = resources.flatMap((resource) => {
     const { details } = resource;
-    const assigned = at(details, "identity.userAssignedIdentities");
     return [
       ...holding(resource, textAt(details, "identity.principalId"), "its system-assigned identity"),
       ...holding(
@@ -28,7 +26,10 @@ export function holdersOf(resources: DiscoveredResource[]): Map<string, Holder[]
         textAt(details, "properties.identityProfile.kubeletidentity.objectId"),
         "its kubelet identity",
       ),
-      ...Object.entries(isObject(assigned) ? assigned : {}).flatMap(([id, ids]) =>
+      ...entriesAt(details, "properties.addonProfiles").flatMap(([addOn, profile]) =>
+        holding(resource, textAt(profile, "identity.objectId"), `the identity of its add-on ${addOn}`),
+      ),
+      ...entriesAt(details, "identity.userAssignedIdentities").flatMap(([id, ids]) =>
         holding(
           resource,
           textAt(ids, "principalId") ?? principalOf(index.get(foldCase(id))),

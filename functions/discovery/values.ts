@@ -63,6 +63,11 @@ export function listAt(value: unknown, path: string): unknown[] {
   return Array.isArray(found) ? found : [];
 }
 
+export function entriesAt(value: unknown, path: string): [string, unknown][] {
+  const found = at(value, path);
+  return isObject(found) ? Object.entries(found) : [];
+}
+
 export const lastSegment = (id: string) => id.slice(id.lastIndexOf("/") + 1);
 
 /** The item with this id, or the nearest one that it is part of. */

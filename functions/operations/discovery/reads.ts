@@ -11,7 +11,8 @@ import { distinctFindings } from "../../compliance";
 import type { Gap } from "../../contract/answer";
 import type { Finding } from "../../contract/compliance";
 import { Problem } from "../../contract/problem";
-import type { AssignmentRecord, RoleDefinition } from "../../discovery/evidence";
+import { isRegistryAction } from "../../discovery/data-plane";
+import type { AssignmentRecord, RoleDefinition, Verdict } from "../../discovery/evidence";
 import { distinctTexts, lastSegment } from "../../discovery/values";
 import type { Configuration } from "../../governance/configuration";
 import { pathOf, type ResourceId, sameText, subscriptionScope } from "../../governance/resource-id";
@@ -52,7 +53,7 @@ const actions = z.array(z.string()).nullish();
 const definitionSchema = z.object({
   id,
   roleName: text,
-  permissions: z.array(z.object({ dataActions: actions, notDataActions: actions })),
+  permissions: z.array(z.object({ actions, notActions: actions, dataActions: actions, notDataActions: actions })),
 });
 
 /** The stray row is not named, since the caller may have no claim on it. */
@@ -165,6 +166,9 @@ export function readRoleAssignments(azure: Azure, group: ResourceId) {
   return readList(azure, urlOf(group.id, "/providers/Microsoft.Authorization/roleAssignments", "2022-04-01"), row);
 }
 
+const inForce = (granted?: string[] | null, excepted?: string[] | null) =>
+  (granted ?? []).filter((action) => !allows([{ actions: excepted }], action));
+
 export async function readRoleDefinitions(
   azure: Azure,
   { subscriptionId }: ResourceId,
@@ -184,9 +188,10 @@ export async function readRoleDefinitions(
   const definitions = value.map(({ id, roleName, permissions }) => ({
     id: lastSegment(id),
     name: roleName,
-    dataActions: permissions.flatMap(({ dataActions, notDataActions }) =>
-      (dataActions ?? []).filter((action) => !allows([{ actions: notDataActions }], action)),
-    ),
+    dataActions: permissions.flatMap(({ actions, notActions, dataActions, notDataActions }) => [
+      ...inForce(dataActions, notDataActions),
+      ...inForce(actions?.filter(isRegistryAction), notActions),
+    ]),
   }));
   return { value: definitions, gaps };
 }
@@ -205,8 +210,19 @@ export async function readCompliance(
   azure: Azure,
   group: ResourceId,
   configuration: Configuration,
-): Promise<Found<Finding[]>> {
+): Promise<Found<Verdict[]>> {
   const findings: Finding[] = [];
   const { gaps } = await tally(findingsIn(azure, [group.id], configuration), (finding) => findings.push(finding));
-  return { value: [...distinctFindings(findings).values()], gaps };
+  // The rest of a finding is not reported, and would only cost time to mask.
+  const value = [...distinctFindings(findings).values()].map(
+    ({ resourceId, control, status, severity, reason, exemption }) => ({
+      resourceId,
+      control,
+      status,
+      severity,
+      reason,
+      exemption,
+    }),
+  );
+  return { value, gaps };
 }

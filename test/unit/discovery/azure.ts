@@ -14,10 +14,10 @@ vi.spyOn(log, "info").mockImplementation(() => {});
 
 export const group = groupOf();
 export const blobs = "Microsoft.Storage/storageAccounts/blobServices/containers/blobs";
-export const definition = (guid, roleName, dataActions = [], notDataActions = []) => ({
+export const definition = (guid, roleName, dataActions = [], notDataActions = [], actions = []) => ({
   id: `/providers/Microsoft.Authorization/roleDefinitions/${guid}`,
   roleName,
-  permissions: [{ dataActions, notDataActions }],
+  permissions: [{ actions, dataActions, notDataActions }],
 });
 
 export const site = (name, principalId) =>
