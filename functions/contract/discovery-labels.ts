@@ -15,6 +15,9 @@ export const readLabels = {
 export type ReadName = keyof typeof readLabels;
 export const readNames = Object.keys(readLabels) as ReadName[];
 
+/** The controls judge Resource Graph's rows, so a resource that `configuration` lacks has not been judged either. */
+export const complianceReads: ReadName[] = ["compliance", "configuration"];
+
 export const gapClassLabels = {
   not_authorised: "Not authorised",
   timed_out: "Timed out",

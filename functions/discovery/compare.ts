@@ -10,10 +10,15 @@ const longestValue = 300;
 /** These move without anyone changing the resource. */
 const restless = /^(etag|changedTime|lastModified\w*|updatedOn|systemData|extended|instanceView)$/i;
 
+/** Begins the name of the part that holds the rest of Azure's fields. */
+const remaining = "details";
+
 interface Item {
   id: string;
   name: string;
   facts: Json;
+  /** Reads without which it would have gone unseen. */
+  needs?: ReadName[];
 }
 
 function shown(value: unknown): string | null {
@@ -50,30 +55,39 @@ function differencesOf(subject: Difference["subject"], before: Item[], after: It
   return [
     ...after.flatMap((item) => {
       const earlier = was?.get(foldCase(item.id));
-      if (!earlier) return sure.before ? difference("added", item) : [];
+      if (!earlier) return sure.before(item.needs) ? difference("added", item) : [];
       const both = Object.keys(item.facts).filter((part) => part in earlier.facts);
-      const fields = both.flatMap((part) => fieldsOf(earlier.facts[part], item.facts[part], part ? [part] : []));
+      const fields = both.flatMap((part) =>
+        fieldsOf(earlier.facts[part], item.facts[part], part.startsWith(remaining) ? [] : [part]),
+      );
       return fields.length > 0 ? difference("changed", item, fields) : [];
     }),
-    ...before.flatMap((item) => (sure.after && !is?.has(foldCase(item.id)) ? difference("removed", item) : [])),
+    ...before.flatMap((item) =>
+      sure.after(item.needs) && !is?.has(foldCase(item.id)) ? difference("removed", item) : [],
+    ),
   ];
 }
 
 /** Whether each side is known to have seen everything, so that what it lacks did not exist. */
-type Sureness = Record<"before" | "after", boolean>;
+type Sureness = Record<"before" | "after", (needs?: ReadName[]) => boolean>;
 
-/** A part is compared only when both discoveries have it. The one named "" holds Azure's remaining fields. */
+/** A part is compared only when both discoveries have it. Each read adds fields, so the rest must come from the same reads. */
 function resourceItem({ id, name, seenIn, exposure, details }: DiscoveredResource): Item {
   const { tags, location, ...rest } = details;
-  const configured = seenIn.includes("configuration") ? { exposure: exposure.level, "": rest } : {};
-  return { id, name, facts: { tags, location, ...configured } };
+  const facts = {
+    tags,
+    location,
+    ...(exposure.level !== "unknown" && { exposure: exposure.level }),
+    ...(seenIn.includes("configuration") && { [`${remaining} ${seenIn}`]: rest }),
+  };
+  return { id, name, facts, needs: seenIn.includes("resources") ? [] : seenIn };
 }
 
 const assignmentItems = ({ roleAssignments }: Discovery): Item[] =>
   (roleAssignments ?? []).map(({ id, scope, principalId, roleId, roleName, details }) => ({
     id: id ?? "",
     name: `${roleName ?? roleId} for ${principalId} on ${lastSegment(scope ?? "") || "the tenant"}`,
-    facts: { roleId, principalId, "": details },
+    facts: { roleId, principalId, [remaining]: details },
   }));
 
 const linkItems = ({ draft }: Discovery, kind: string): Item[] =>
@@ -100,18 +114,20 @@ const aspects: [what: string, Difference["subject"], needs: ReadName[], items: (
 export function compareDiscoveries(before: Discovery, after: Discovery): Comparison {
   const notCompared: string[] = [];
   const differences = aspects.flatMap(([what, subject, needs, items]) => {
-    const isWhole = ({ reads }: Discovery) =>
-      [...needs, "visibility" as const].every((read) => reads[read] === "whole");
-    const sure = { before: isWhole(before), after: isWhole(after) };
-    if (!sure.before) notCompared.push(`The earlier discovery has gaps, so added ${what} are not shown.`);
-    if (!sure.after) notCompared.push(`This discovery has gaps, so removed ${what} are not shown.`);
+    const sureOf =
+      ({ reads }: Discovery) =>
+      (more: ReadName[] = []) =>
+        [...needs, ...more, "visibility" as const].every((read) => reads[read] === "whole");
+    const sure = { before: sureOf(before), after: sureOf(after) };
+    if (!sure.before()) notCompared.push(`The earlier discovery has gaps, so added ${what} are not shown.`);
+    if (!sure.after()) notCompared.push(`This discovery has gaps, so removed ${what} are not shown.`);
     const found = differencesOf(subject, items(before), items(after), sure);
     // A link's label gathers several records, and one that was not read would look like a change.
-    return subject === "link" && !(sure.before && sure.after)
+    return subject === "link" && !(sure.before() && sure.after())
       ? found.filter(({ change }) => change !== "changed")
       : found;
   });
-  if ([before, after].some(({ reads }) => reads.configuration !== "whole"))
-    notCompared.push("Configuration is compared only for resources whose configuration was read both times.");
+  if ([before, after].some(({ reads }) => reads.configuration !== "whole" || reads.privateEndpoints !== "whole"))
+    notCompared.push("A resource's configuration is compared only if the same reads had it both times.");
   return { differences, notCompared };
 }

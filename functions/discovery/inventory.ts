@@ -1,10 +1,9 @@
 import { isObject } from "../compliance/rows";
-import type { Finding } from "../contract/compliance";
 import { severities } from "../contract/compliance";
 import type { Compliance, DiscoveredResource } from "../contract/discovery";
 import type { ReadName } from "../contract/discovery-labels";
 import { foldCase } from "../governance/resource-id";
-import type { Evidence, ResourceRecord } from "./evidence";
+import type { Evidence, ResourceRecord, Verdict } from "./evidence";
 import { exposuresOf } from "./exposure";
 import { distinctById, groupedBy, indexById, type Json, ownerOf, sortedBy, withSortedKeys } from "./values";
 
@@ -25,7 +24,9 @@ function added(seen: Json, details: Json): Json {
   return Object.fromEntries(merged);
 }
 
-export function complianceOf(findings: Finding[]): Compliance {
+/** No verdict means that no control applies only if the check is known to have seen its subject. */
+function complianceOf(findings: Verdict[] = [], wasSeen: boolean): Compliance {
+  if (findings.length === 0 && !wasSeen) return null;
   const open = findings.flatMap(({ control, status, severity, reason, exemption }) =>
     status === "pass" ? [] : [{ control, status: exemption ? ("exempt" as const) : status, severity, reason }],
   );
@@ -35,8 +36,8 @@ export function complianceOf(findings: Finding[]): Compliance {
   };
 }
 
-/** The group's resources, and the findings that belong to none of them. */
-export function inventoryOf(evidence: Evidence): { resources: DiscoveredResource[]; groupFindings: Finding[] } {
+/** The group's resources, and the verdicts that belong to none of them. */
+export function inventoryOf(evidence: Evidence): { resources: DiscoveredResource[]; groupCompliance: Compliance } {
   const seen = new Map<string, { record: ResourceRecord; seenIn: ReadName[] }>();
   for (const source of sources) {
     for (const record of distinctById(evidence[source] ?? [])) {
@@ -50,6 +51,7 @@ export function inventoryOf(evidence: Evidence): { resources: DiscoveredResource
   const index = indexById(records);
   const exposureOf = exposuresOf(records);
   const findings = groupedBy(evidence.compliance ?? [], ({ resourceId }) => ownerOf(index, resourceId)?.id ?? "");
+  const isChecked = !evidence.gaps.some(({ read }) => read === "compliance");
   const resources = entries.map(({ record, seenIn }) => {
     const { id, name, type, ...details } = record;
     return {
@@ -58,9 +60,9 @@ export function inventoryOf(evidence: Evidence): { resources: DiscoveredResource
       type,
       seenIn,
       exposure: exposureOf(record),
-      compliance: evidence.compliance ? complianceOf(findings.get(foldCase(id)) ?? []) : null,
+      compliance: complianceOf(findings.get(foldCase(id)), isChecked && seenIn.includes("configuration")),
       details: withSortedKeys(Object.fromEntries(Object.entries(details).filter(([, value]) => !isBlank(value)))),
     };
   });
-  return { resources, groupFindings: findings.get("") ?? [] };
+  return { resources, groupCompliance: complianceOf(findings.get(""), isChecked) };
 }

@@ -6,7 +6,7 @@ import { draftOf, linksOf } from "./draft";
 import type { Evidence } from "./evidence";
 import { flowsOf } from "./flows";
 import { omissionGaps, orderedGaps } from "./gaps";
-import { complianceOf, inventoryOf } from "./inventory";
+import { inventoryOf } from "./inventory";
 import { withSortedKeys } from "./values";
 
 const limits = [
@@ -26,7 +26,7 @@ export function reportOf(unmasked: Evidence, discoveredAt: string): Discovery {
   const evidence = maskSecrets(unmasked);
   const { subscription } = evidence;
   const { id, name, ...details } = withSortedKeys(evidence.group);
-  const { resources, groupFindings } = inventoryOf(evidence);
+  const { resources, groupCompliance } = inventoryOf(evidence);
   const flows = flowsOf(evidence, resources);
   const gaps = orderedGaps([...evidence.gaps, ...omissionGaps(evidence, resources), ...flows.gaps]);
   const treatments = Object.keys(treatmentLabels) as Assignment["treatment"][];
@@ -34,7 +34,7 @@ export function reportOf(unmasked: Evidence, discoveredAt: string): Discovery {
   return {
     discoveredAt,
     subscription: { id: subscription.id, name: subscription.displayName, tenantId: subscription.tenantId ?? null },
-    group: { id, name, compliance: evidence.compliance ? complianceOf(groupFindings) : null, details },
+    group: { id, name, compliance: groupCompliance, details },
     reads: recordOf(readNames, (read) => {
       if (evidence[read] === undefined) return "failed";
       return gaps.some((gap) => gap.read === read) ? "partial" : "whole";

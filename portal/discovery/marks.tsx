@@ -1,6 +1,7 @@
 import { CircleHelp, CircleX, Globe, Lock, Minus, ShieldHalf } from "lucide-react";
 import type { Compliance, Discovery, Exposure } from "../../functions/contract/discovery";
 import { exposureLabels, type ReadName } from "../../functions/contract/discovery-labels";
+import { numeral } from "../compliance/counts";
 import type { Status } from "../ui/badge";
 
 export const exposures: Record<Exposure["level"], Status> = {
@@ -20,6 +21,10 @@ export const shortType = (type: string) => type.replace(/^microsoft\./i, "");
 export const isWhole = ({ reads }: Discovery, ...names: ReadName[]) =>
   [...names, "visibility" as const].every((name) => reads[name] === "whole");
 export const edgeReads: ReadName[] = ["configuration", "roleAssignments", "roleDefinitions", "privateEndpoints"];
+
+/** Part of a count is a lower bound, and never a zero. */
+export const countOf = (count: number, isAll: boolean) =>
+  isAll ? numeral(count) : count > 0 ? `At least ${numeral(count)}` : "Unknown";
 
 /** What stands out about a resource, small enough for a node of the diagram. */
 export function Marks({ level, failures }: { level: Exposure["level"]; failures: number }) {

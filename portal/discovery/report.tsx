@@ -1,7 +1,7 @@
 import { EyeOff } from "lucide-react";
 import type { Discovery, DiscoveryView } from "../../functions/contract/discovery";
-import { gapClassLabels, readLabels } from "../../functions/contract/discovery-labels";
-import { counted, numeral } from "../compliance/counts";
+import { complianceReads, gapClassLabels, readLabels } from "../../functions/contract/discovery-labels";
+import { counted } from "../compliance/counts";
 import { Callout } from "../ui/callout";
 import { Part } from "../ui/part";
 import { Text } from "../ui/text";
@@ -9,7 +9,7 @@ import { Assignments } from "./assignments";
 import { Changes } from "./changes";
 import { Explorer } from "./explorer";
 import { Findings } from "./inspector";
-import { edgeReads, failuresOf, isPublic, isWhole } from "./marks";
+import { countOf, edgeReads, failuresOf, isPublic, isWhole } from "./marks";
 
 function Gaps({ gaps }: Pick<Discovery, "gaps">) {
   if (gaps.length === 0) return null;
@@ -39,20 +39,19 @@ function Gaps({ gaps }: Pick<Discovery, "gaps">) {
 function Totals({ report }: { report: Discovery }) {
   const { resources, draft, group } = report;
   const failures = [group, ...resources].reduce((sum, { compliance }) => sum + failuresOf(compliance), 0);
+  const levels = resources.map(({ exposure }) => exposure.level);
   const totals: [label: string, count: number, isAll: boolean][] = [
     ["Resources", resources.length, isWhole(report)],
-    ["Public", resources.filter(({ exposure }) => isPublic(exposure.level)).length, isWhole(report, "configuration")],
+    ["Public", levels.filter(isPublic).length, isWhole(report, "configuration") && !levels.includes("unknown")],
     ["Flows and links", draft.edges.length, isWhole(report, ...edgeReads)],
-    ["Failed checks", failures, isWhole(report, "compliance")],
+    ["Failed checks", failures, isWhole(report, ...complianceReads)],
   ];
   return (
     <dl className="grid grid-cols-2 gap-3 md:grid-cols-4">
       {totals.map(([label, count, isAll]) => (
         <div key={label} className="card px-4 py-3">
           <dt className="text-xs font-medium text-muted">{label}</dt>
-          <dd className="text-xl font-semibold tracking-tight tabular-nums">
-            {isAll ? numeral(count) : count > 0 ? `At least ${numeral(count)}` : "Unknown"}
-          </dd>
+          <dd className="text-xl font-semibold tracking-tight tabular-nums">{countOf(count, isAll)}</dd>
         </div>
       ))}
     </dl>

@@ -1,7 +1,7 @@
 import type { Discovery } from "../../functions/contract/discovery";
 import { Badge } from "../ui/badge";
 import { Text } from "../ui/text";
-import { exposures, failuresOf, shortType } from "./marks";
+import { countOf, exposures, failuresOf, isWhole, shortType } from "./marks";
 import { Table } from "./table";
 
 export interface Exploring {
@@ -47,7 +47,7 @@ export function Tables({ report, selected, onSelect }: Exploring) {
           named(id),
           <Text key="type">{shortType(type)}</Text>,
           <Badge key="exposure" {...exposures[exposure.level]} />,
-          compliance ? failuresOf(compliance) : "Unknown",
+          countOf(failuresOf(compliance), compliance !== null && isWhole(report, "compliance")),
         ])}
       />
     </div>

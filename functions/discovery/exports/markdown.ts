@@ -1,5 +1,6 @@
 import type { Compliance, Discovery, DraftEdge } from "../../contract/discovery";
 import {
+  complianceReads,
   exposureLabels,
   gapClassLabels,
   type ReadName,
@@ -88,7 +89,7 @@ export function exportMarkdown(report: Discovery): string {
     "Role assignments": assignmentListing(report),
     "Compliance findings": listing(
       report,
-      ["compliance"],
+      complianceReads,
       ["Resource", "Control", "Status", "Severity", "Reason"],
       [group, ...resources].flatMap(findingRows),
     ),

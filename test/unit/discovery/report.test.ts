@@ -73,6 +73,38 @@ describe("the draft", () => {
     expect(report.gaps).toMatchObject([{ read: "roleDefinitions", code: "ROLE_UNRESOLVED" }]);
   });
 
+  test("knows the built-in roles whose actions are not data actions, or are not named after their type", async () => {
+    const cluster = resource("Microsoft.ContainerService/managedClusters", "aks", {
+      properties: {
+        identityProfile: { kubeletidentity: { objectId: "kubelet" } },
+        addonProfiles: { omsagent: { identity: { objectId: "add-on" } }, azurepolicy: { identity: null } },
+      },
+    });
+    const registry = resource("Microsoft.ContainerRegistry/registries", "images");
+    const rows = [
+      cluster,
+      registry,
+      resource("Microsoft.EventGrid/topics", "orders"),
+      resource("Microsoft.Insights/components", "telemetry"),
+      resource("Microsoft.Insights/actionGroups", "on-call"),
+    ];
+    const definitions = [
+      definition("pull", "AcrPull", [], [], ["Microsoft.ContainerRegistry/registries/pull/read"]),
+      definition("reader", "Reader", [], [], ["*/read"]),
+      definition("send", "EventGrid Data Sender", ["Microsoft.EventGrid/events/send/action"]),
+      definition("publish", "Monitoring Metrics Publisher", ["Microsoft.Insights/Telemetry/Write"]),
+    ];
+    const assignments = [
+      ...["pull", "reader"].map((role) => roleAssignment(registry.id, role, "kubelet")),
+      ...["send", "publish"].map((role) => roleAssignment(group, role, "add-on")),
+    ];
+    expect(edgesOf(await discover({ rows, assignments, definitions }))).toEqual([
+      "aks > images: inferred, AcrPull",
+      "aks > orders: inferred, EventGrid Data Sender",
+      "aks > telemetry: inferred, Monitoring Metrics Publisher",
+    ]);
+  });
+
   test("follows user-assigned identities, endpoints elsewhere and a machine's public address", async () => {
     const identity = (name) =>
       resource("Microsoft.ManagedIdentity/userAssignedIdentities", name, { properties: { principalId: name } });
@@ -231,9 +263,14 @@ describe("what changed", () => {
   test.each(["configuration", "roleAssignments", "roleDefinitions", "privateEndpoints", "visibility"])(
     "a failed read of %s is not a change, in either direction",
     async (read) => {
+      const { rows, ...rest } = smallEstate();
+      // Resource Graph has children that Resource Manager does not list, and fewer of an endpoint's fields.
+      const child = { ...store("child"), id: `${rows[2].id}/children/child` };
+      const endpoint = { ...rows[5], properties: { ...rows[5].properties, ipVersionType: "IPv4" } };
+      const estate = { ...rest, rows: rows.with(5, endpoint), listed: rows, configured: [...rows, child] };
       const [whole, short] = [
-        await discover(),
-        await discover(smallEstate(), { faults: { [read]: { status: 403, body: "" } } }),
+        await discover(estate),
+        await discover(estate, { faults: { [read]: { status: 403, body: "" } } }),
       ];
       for (const changes of [compareDiscoveries(whole, short), compareDiscoveries(short, whole)]) {
         expect(told(changes)).toEqual([]);
