@@ -73,6 +73,10 @@ describeInBrowser("discovery", () => {
     await page.setViewportSize({ width: 360, height: 740 });
     await button(page, "Close details").click();
     await button(page, "Table").click();
+    await button(page, "Diagram").click();
+    await expectText(region(page, "Data-flow draft"), "Drag to see the rest");
+    await expect.poll(async () => (await node(awkward).boundingBox()).width).toBeGreaterThan(150);
+    await button(page, "Table").click();
     await expectText(
       region(page, "Flows and links").getByRole("row").filter({ hasText: awkward }),
       /kv-shop-stg\s+Inferred flow/,

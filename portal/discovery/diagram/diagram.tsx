@@ -1,7 +1,7 @@
 import "@xyflow/react/dist/base.css";
-import { MarkerType, ReactFlow, ReactFlowProvider, useReactFlow } from "@xyflow/react";
+import { MarkerType, ReactFlow, type ReactFlowInstance, ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import type { DraftEdge } from "../../../functions/contract/discovery";
 import { failuresOf } from "../marks";
 import type { Exploring } from "../tables";
@@ -12,6 +12,7 @@ const nodeTypes = { box: Box };
 const edgeTypes = { arrow: Arrow };
 const fitting = { padding: "12px", maxZoom: 1 } as const;
 const tallest = 900;
+const leastReadableZoom = 0.8;
 const legend = { inferred: "Possible flow, inferred from a role", observed: "Private link, observed" };
 
 function Toolbar() {
@@ -52,6 +53,14 @@ function Toolbar() {
 
 export function Diagram({ report, edges, selected, onSelect }: Exploring & { edges: DraftEdge[] }) {
   const placed = useMemo(() => layOut(edges), [edges]);
+  const [isCropped, setIsCropped] = useState(false);
+  /** One that fits only in unreadable type opens at its top left instead. */
+  async function open(flow: ReactFlowInstance<BoxNode, ArrowEdge>) {
+    await flow.fitView(fitting);
+    if (flow.getZoom() >= leastReadableZoom) return;
+    setIsCropped(true);
+    await flow.setViewport({ x: 4, y: 0, zoom: leastReadableZoom });
+  }
   const known = new Map(report.draft.nodes.map((node) => [node.id, node]));
   const failures = new Map(report.resources.map(({ id, compliance }) => [id, failuresOf(compliance)]));
   // The library puts ids into selectors, where a quote in a name would break them.
@@ -79,6 +88,7 @@ export function Diagram({ report, edges, selected, onSelect }: Exploring & { edg
   return (
     <ReactFlowProvider>
       <Toolbar />
+      {isCropped && <p className="px-4 pt-1.5 text-xs text-muted">Drag to see the rest, or open the table.</p>}
       <div
         style={{ height: Math.min(placed.height + 24, tallest) }}
         className="min-h-40 [--xy-attribution-background-color:transparent] [--xy-background-color:transparent] max-sm:max-h-96 [&_a]:text-muted!"
@@ -89,8 +99,7 @@ export function Diagram({ report, edges, selected, onSelect }: Exploring & { edg
           edges={arrows}
           nodeTypes={nodeTypes}
           edgeTypes={edgeTypes}
-          fitView
-          fitViewOptions={fitting}
+          onInit={open}
           minZoom={0.15}
           nodesDraggable={false}
           nodesFocusable={false}
