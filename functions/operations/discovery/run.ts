@@ -14,11 +14,15 @@ import { discoveryEnded, gather } from "./gather";
 
 type Job = Omit<Work, "step">;
 
+/** Each write wakes all who wait for the operation, and nobody reads progress faster than this. */
+const progressEveryMs = 400;
+
 /** Keeps each read's state in the operation. One write is under way at a time, and it carries all that is known. */
 function progressOf({ services, operation }: Job) {
   let progress: ReadProgress[] = readNames.map((name) => ({ name, state: "waiting" }));
   let written = progress;
   let writing = Promise.resolve();
+  let timer: NodeJS.Timeout | undefined;
   async function write() {
     if (written === progress) return;
     written = progress;
@@ -26,12 +30,18 @@ function progressOf({ services, operation }: Job) {
       .update(operation.id, (stored) => (hasEnded(stored.state) ? stored : { ...stored, readProgress: written }))
       .catch((error) => logFault(`Storing the progress of ${operation.id}`, error));
   }
+  function flush() {
+    clearTimeout(timer);
+    timer = undefined;
+    writing = writing.then(write);
+    return writing;
+  }
   return {
     note(latest: ReadProgress) {
       progress = progress.map((known) => (known.name === latest.name ? latest : known));
-      writing = writing.then(write);
+      timer ??= setTimeout(flush, progressEveryMs);
     },
-    stored: () => writing,
+    flush,
   };
 }
 
@@ -58,7 +68,7 @@ export async function runDiscovery(context: ReadContext<ResourceId>): Promise<An
     complianceRefusal: refusalOfTool(agent, "check_compliance"),
     signal,
     onProgress: progress.note,
-  }).finally(progress.stored);
+  }).finally(progress.flush);
 
   const report = reportOf(evidence, new Date().toISOString());
   signal.throwIfAborted();

@@ -66,6 +66,8 @@ describe.each([
     expect(exporters.markdown.write(report)).toMatch(new RegExp(`## ${section}\n\n\\*\\*(Unknown|There may be more)`));
     expect(exporters.mermaid.write(report)).toContain("Incomplete");
     if (read === "roleAssignments") expect([report.roleAssignments, report.draft.assignments]).toEqual([null, null]);
+    if (read === "compliance")
+      expect([report.group, ...report.resources].map(({ compliance }) => compliance)).toEqual(Array(7).fill(null));
     if (read === "roleDefinitions")
       expect(report.roleAssignments.map(({ roleName }) => roleName)).toEqual(Array(7).fill(null));
   });
@@ -75,6 +77,12 @@ test("[] is an empty list", async () => {
   const report = await discover({ rows: [], assignments: [], definitions: [] });
   expect(report).toMatchObject({ gaps: [], resources: [], roleAssignments: [] });
   expect(exporters.markdown.write(report)).toContain("## Resources\n\nNone found.");
+});
+
+test("a read asks which subscriptions are visible once, however many queries it makes", async () => {
+  const azure = fakeAzure(smallEstate());
+  await discoverThrough(azure);
+  expect(azure.requests.filter(({ read }) => read === "subscriptions")).toHaveLength(3);
 });
 
 test("a row from a group of the same name elsewhere is an error, and is not shown", async () => {
@@ -109,6 +117,8 @@ test("a list that leaves out what another has is a gap", async () => {
     "privateEndpoints RESOURCES_OMITTED",
   ]);
   expect(new Set(report.resources.map(({ exposure }) => exposure.level))).toEqual(new Set(["unknown"]));
+  expect(new Set(report.resources.map(({ compliance }) => compliance))).toEqual(new Set([null]));
+  expect(exporters.markdown.write(report)).toContain("## Compliance findings\n\n**Unknown.**");
 });
 
 test("a later page that fails keeps its class, and fails only the resource list", async () => {
