@@ -14,8 +14,9 @@ const listed = cachedMetadata(60, async (azure) => {
   return new Set(rows.map(({ subscriptionId }) => subscriptionId.toLowerCase()));
 });
 
-/** The GUIDs of the subscriptions in which the connection holds any role. */
-export const visibleSubscriptions = (azure: Azure, { fresh }: { fresh: boolean }) => listed(azure, "/", { fresh });
+/** The GUIDs of the subscriptions in which the connection holds any role. A call with a signal has a fresh list of its own. */
+export const visibleSubscriptions = (azure: Azure, { fresh }: { fresh: boolean }) =>
+  listed(azure, "/", { fresh: fresh && !azure.signal });
 
 /** The scopes, with "/" replaced by every subscription that the connection sees. */
 export async function namedScopes(azure: Azure, scopes: readonly string[]): Promise<readonly string[]> {
