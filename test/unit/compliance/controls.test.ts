@@ -137,9 +137,6 @@ Azure's documentation and have not been compared with a live tenant.
   is not [otherwise partial](cli.md), and holds other rows of that type from the same subscription. For role
   assignments it must also hold some from above subscriptions.
 - Keys and values are compared without regard to case. Below, types leave out \`microsoft.\` and paths \`properties.\`.
-
-To add a control, declare it in its service's file under \`functions/compliance/controls/\`, add its cases under
-\`test/unit/compliance/\`, and regenerate this page.
 `;
 
 test("docs/controls.md is what the catalogue says", async () => {
