@@ -1,0 +1,165 @@
+// What docs/limits.md promises of input, from an app whose heap is capped.
+import { request } from "node:http";
+import { Readable } from "node:stream";
+import { afterEach, describe, expect, test } from "vitest";
+import { OperationIndex } from "../../functions/store/operation-index";
+import { built } from "../../local/stack/paths";
+import { appVm, main, workspace } from "../e2e/estate";
+import { ok, useGateway } from "../e2e/gateway";
+
+const megabyte = 2 ** 20;
+const started = "a process has started";
+const gateway = useGateway({
+  host: {
+    module: built.host,
+    execArgv: ["--max-old-space-size=160", "--import", `data:text/javascript,console.log("${started}")`],
+  },
+  // One test plants entries of its own among the open operations.
+  settings: { COUNTERSIGN_HEAL_SCHEDULE: "0 0 0 1 1 *" },
+});
+
+afterEach(() => expect(gateway.stack.appLog().split(started), "the app was restarted").toHaveLength(2));
+
+const long = (length) => "a".repeat(length);
+const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
+
+/** Resolves with the status as soon as there is one, however much of the body is still to be sent. */
+function statusOf(path, { headers = {}, chunks = [] } = {}) {
+  return new Promise((resolve, reject) => {
+    const outgoing = request(gateway.stack.apiUrl + path, { method: "POST", headers, agent: false }, (reply) => {
+      resolve(reply.statusCode);
+      outgoing.destroy();
+    });
+    Readable.from(chunks).pipe(outgoing.on("error", reject));
+  });
+}
+
+describe("the host refuses, before it knows who is calling", () => {
+  const keepAlive = { connection: "keep-alive" };
+  const chunk = Buffer.alloc(64 * 1024, " ");
+  function* endless() {
+    for (;;) yield chunk;
+  }
+
+  test("a body that says it is 10 GB, without waiting for it", async () => {
+    const headers = { ...keepAlive, "content-length": 10_240 * megabyte };
+    expect(await statusOf("/mcp", { headers, chunks: [chunk] })).toBe(413);
+  });
+
+  test("20 chunked bodies at once that never end", async () => {
+    const send = () => statusOf("/v1/tools/describe_access", { headers: keepAlive, chunks: endless() });
+    expect(await Promise.all(many(20, send))).toEqual(Array(20).fill(413));
+  });
+
+  test("a body of 3 MB", async () => {
+    expect(await statusOf("/adfs/oauth2/token", { headers: keepAlive, chunks: Array(48).fill(chunk) })).toBe(413);
+  });
+
+  test("a URL or a header of 40 KB", async () => {
+    expect(await statusOf(`/arm/${long(40_000)}`)).toBe(431);
+    expect(await statusOf("/mcp", { headers: { authorization: long(40_000) } })).toBe(431);
+  });
+});
+
+describe("the app refuses by name, and asks Azure nothing", () => {
+  const { id: resourceId } = appVm;
+  const change = { resourceId, idempotencyKey: "key" };
+  const tag = { action: "tag", resourceId, tags: { a: "b" } };
+  const logs = (query) => ({ resourceId: workspace.id, query, timespan: "PT1H" });
+  const tool = (name, args) => ["operator", "POST", `/v1/tools/${name}`, args];
+  const raw = (method, path, body) => ["operator", method, `/arm${path}?api-version=2024-07-01`, body];
+  const admin = (method, path, body) => ["admin", method, `/v1/${path}`, body];
+  const check = (configuration) => admin("POST", "configuration/check", { version: 1, configuration });
+  const agent = { id: "a", name: "A", owner: { id: main, name: "Owner" }, scopes: ["/"] };
+  const operation = `operations/op_${"0".repeat(26)}`;
+
+  test.each([
+    ["a body", tool("describe_access", { a: long(megabyte) }), "limit is 1 MB"],
+    ["a body for MCP", ["operator", "POST", "/mcp", { a: long(megabyte) }], "limit is 1 MB"],
+    ["nesting for MCP", ["operator", "POST", "/mcp", nested(400_000)], "more than 64 levels"],
+    ["values", tool("submit_change_set", { changes: many(300_000, () => ({})) }), "100000 values"],
+    [
+      "99,000 wrong tags",
+      tool("submit_change_set", { changes: Array(990).fill({ ...tag, tags: Array(95).fill({}) }) }),
+      "tags",
+    ],
+    ["a resource id", tool("azure_get_resource", { resourceId: resourceId + long(2048) }), "2048"],
+    ["a cursor", tool("azure_list_resources", { subscriptionId: main, cursor: long(32_001) }), "32000"],
+    ["a page", tool("azure_list_resources", { subscriptionId: main, limit: 1001 }), "1000"],
+    ["a wait", tool("get_operation", { operationId: "a", wait: 51 }), "at most 50"],
+    ["a log query", tool("azure_query_logs", logs(long(20_001))), "20000"],
+    ["a log query's nesting", tool("azure_query_logs", logs(`print ${"(".repeat(19_000)}`)), "64"],
+    ["metrics", tool("azure_get_metrics", { resourceId, metricNames: many(21, String) }), "20"],
+    ["a reason", tool("azure_restart_resource", { ...change, reason: long(1001) }), "1000"],
+    ["an idempotency key", tool("azure_restart_resource", { resourceId, idempotencyKey: long(201) }), "200"],
+    ["tags", tool("azure_tag_resource", { ...change, tags: many(51, (i) => ({ name: `t${i}`, value: "" })) }), "50"],
+    [
+      "a change set",
+      tool("submit_change_set", { idempotencyKey: "k", changes: many(1001, () => tag) }),
+      "at most 1000",
+    ],
+    ["a raw path", raw("GET", resourceId + long(2048)), "2048"],
+    ["a raw URL", raw("GET", `${resourceId}?a=${long(16_384)}`), "16384"],
+    ["a raw body", raw("PUT", resourceId, { a: long(megabyte) }), "1 MB"],
+    ["a raw body's nesting", raw("PUT", resourceId, nested(400_000)), "more than 64 levels"],
+    ["a raw body's values", raw("PUT", resourceId, { a: many(400_000, () => 1) }), "100000 values"],
+    ["a raw log query", raw("POST", `${workspace.id}/query`, { query: "a|".repeat(400_000) }), "20000"],
+    ["99,000 empty agents", check({ agents: Array(99_000).fill({}) }), "agents.0"],
+    ["99,000 empty names", check({ agents: [{ ...agent, connections: Array(99_000).fill("") }] }), "connections.0"],
+    ["channels", check({ notifications: many(51, (i) => ({ id: `c${i}`, kind: "webhook" })) }), "50"],
+    ["a key's lifetime", admin("POST", "agents/reader/keys", { expiresInSeconds: 367 * 86_400 }), "at most"],
+    ["an audit filter", admin("GET", `audit?target=${long(2049)}`), "2048"],
+    ["a person's wait", admin("GET", `${operation}?wait=121`), "at most 120"],
+    [
+      "a comment",
+      ["approver1", "POST", `/v1/${operation}/decisions`, { decision: "reject", requestHash: "", comment: long(1001) }],
+      "1000",
+    ],
+  ])("%s", async (_, [who, method, path, body], cause) => {
+    const traffic = await gateway.azureTrafficDuring(async () => {
+      const reply = await gateway.request(gateway.agents[who] ?? gateway.people[who], method, path, body);
+      const { detail = reply.body.error?.message } = reply.body;
+      expect(detail).toContain(cause);
+      expect([400, 403, 413]).toContain(reply.status);
+      expect(JSON.stringify(reply.body).length).toBeLessThan(10_000);
+    });
+    expect(traffic).toEqual([]);
+  });
+});
+
+test("a configuration of 1,000 agents and 2,000 exemptions is checked against its like", async () => {
+  const terms = { control: "required_tags", owner: "Ops", reason: "Legacy", expiresAt: "2099-01-01T00:00:00Z" };
+  await gateway.configure(({ agents, exemptions }) => {
+    agents.push(...many(1000, (index) => ({ ...agents[0], id: `agent-${index}` })));
+    exemptions.push(...many(2000, (index) => ({ ...terms, id: `e${index}`, scope: `${appVm.id}${index}` })));
+  });
+  const { admin } = gateway.people;
+  const { version, configuration } = ok(await gateway.request(admin, "GET", "/v1/configuration"), 200);
+  configuration.exemptions[1999].scope = "/";
+  const review = await gateway.request(admin, "POST", "/v1/configuration/check", { version, configuration });
+  expect(ok(review, 200).widenings).toEqual(["adds or extends exemption 'e1999'"]);
+});
+
+test("open operations are listed by agent, the healer gets them in turns, and an earlier build's are removed", async () => {
+  const { storage } = gateway;
+  const index = new OperationIndex(storage);
+  const operations = many(5, (at) => ({ id: `op${at}`, effect: "write", agent: { id: `agent-${at % 2}` } }));
+  for (const operation of operations) await index.markOpen(operation);
+  await storage.run(async ({ tables: { openOperations } }) => {
+    const { gzip0 } = await openOperations.getEntity("of agent-0", "op0");
+    await openOperations.createEntity({ partitionKey: "open", rowKey: "old", gzip0 });
+  });
+  const idsOf = (entries) => entries.map(({ id }) => id).sort();
+  expect(idsOf(await index.listOpen("agent-1"))).toEqual(["op1", "op3"]);
+
+  // Each turn may fall to another instance.
+  const turn = () => new OperationIndex(storage).nextOpen(4);
+  const [first, second, third] = [await turn(), await turn(), await turn()];
+  expect(first).toHaveLength(4);
+  expect(idsOf([...first, ...second])).toEqual(["old", ...idsOf(operations)]);
+  expect(third).toEqual(first);
+
+  for (const operation of [...operations, { id: "old", agent: { id: "reader" } }]) await index.removeOpen(operation);
+  expect(await index.listOpen()).toEqual([]);
+});
