@@ -108,6 +108,7 @@ describe("the app refuses by name, and asks Azure nothing", () => {
     ["99,000 empty agents", check({ agents: Array(99_000).fill({}) }), "agents.0"],
     ["99,000 empty names", check({ agents: [{ ...agent, connections: Array(99_000).fill("") }] }), "connections.0"],
     ["channels", check({ notifications: many(51, (i) => ({ id: `c${i}`, kind: "webhook" })) }), "50"],
+    ["schedules", check({ schedules: many(101, (i) => ({ id: `s${i}`, cron: "0 0 * * *" })) }), "100"],
     ["a key's lifetime", admin("POST", "agents/reader/keys", { expiresInSeconds: 367 * 86_400 }), "at most"],
     ["an audit filter", admin("GET", `audit?target=${long(2049)}`), "2048"],
     ["a person's wait", admin("GET", `${operation}?wait=121`), "at most 120"],
@@ -129,13 +130,14 @@ describe("the app refuses by name, and asks Azure nothing", () => {
 });
 
 test("a configuration of 1,000 agents and 2,000 exemptions is checked against its like", async () => {
-  const terms = { control: "required_tags", owner: "Ops", reason: "Legacy", expiresAt: "2099-01-01T00:00:00Z" };
+  const terms = { control: "required_tags", owner: "Ops", reason: "Legacy", expiresAt: "2099-01-01 00:00+0100" };
   await gateway.configure(({ agents, exemptions }) => {
     agents.push(...many(1000, (index) => ({ ...agents[0], id: `agent-${index}` })));
     exemptions.push(...many(2000, (index) => ({ ...terms, id: `e${index}`, scope: `${appVm.id}${index}` })));
   });
   const { admin } = gateway.people;
   const { version, configuration } = ok(await gateway.request(admin, "GET", "/v1/configuration"), 200);
+  expect(configuration.exemptions[0].expiresAt).toBe("2099-01-01T00:00:00+01:00");
   configuration.exemptions[1999].scope = "/";
   const review = await gateway.request(admin, "POST", "/v1/configuration/check", { version, configuration });
   expect(ok(review, 200).widenings).toEqual(["adds or extends exemption 'e1999'"]);
