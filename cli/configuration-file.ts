@@ -11,7 +11,7 @@ export const fileOf = (version: number, configuration: Configuration) =>
 export async function readConfigurationFile(file: string) {
   const text = (await readText(file)).replace(/\r\n?/g, "\n");
   const { value, mistakes, locate } = parseConfigurationYaml(text);
-  const basedOn = /^\s*#\s*Based on version\s+(\d+)/im.exec(text)?.[1];
+  const basedOn = /^[ \t]*#\s*Based on version\s+(\d+)/im.exec(text)?.[1];
 
   function refuse(found: Mistake[]): never {
     for (const { line, message } of found) note(`${file}:${line}: ${message}`, "reset");

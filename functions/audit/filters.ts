@@ -6,7 +6,7 @@ import { foldCase } from "../governance/resource-id";
 const text = z.string().trim().max(2048).optional();
 const word = z.string().trim().toLowerCase();
 const wordsOf = <Word extends z.ZodType<unknown, string>>(schema: Word) =>
-  word.transform((list) => list.split(/\s*,\s*/)).pipe(z.array(schema));
+  word.transform((list) => list.split(",").map((one) => one.trim())).pipe(z.array(schema));
 
 const timeHint = "must be a day such as 2027-01-31, or a time such as 2027-01-31T14:30Z";
 const timeForms = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);

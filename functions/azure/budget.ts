@@ -8,8 +8,10 @@ const buckets = { reads: { reserve: 125, perSecond: 25 }, writes: { reserve: 100
 /** When each bucket will hold its reserve again. */
 const refilledAt = new WeakMap<Channel, LRUCache<string, number>>();
 
+export const subscriptionIn = (url: string) => /\/subscriptions\/([^/?]+)/i.exec(url)?.[1]?.toLowerCase();
+
 export function noteBudget(channel: Channel, url: string, header: (name: string) => string | undefined): void {
-  const subscriptionId = /\/subscriptions\/([^/?]+)/i.exec(url)?.[1]?.toLowerCase();
+  const subscriptionId = subscriptionIn(url);
   const times = refilledAt.get(channel) ?? new LRUCache<string, number>({ max: 10_000 });
   refilledAt.set(channel, times);
   for (const [kind, { reserve, perSecond }] of Object.entries(buckets)) {
@@ -19,9 +21,9 @@ export function noteBudget(channel: Channel, url: string, header: (name: string)
 }
 
 /** How long to wait before spending more in any of these subscriptions. */
-export function budgetWaitMs(channel: Channel, subscriptionIds: string[]): number {
+export function budgetWaitMs(channel: Channel, subscriptionIds: string[], kinds = Object.keys(buckets)): number {
   const times = subscriptionIds.flatMap((id) =>
-    Object.keys(buckets).map((kind) => refilledAt.get(channel)?.get(`${id} ${kind}`) ?? 0),
+    kinds.map((kind) => refilledAt.get(channel)?.get(`${id} ${kind}`) ?? 0),
   );
   return Math.ceil(Math.max(0, Math.max(0, ...times) - Date.now()));
 }

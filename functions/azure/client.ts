@@ -15,6 +15,7 @@ import type { Cloud, Service } from "./clouds";
 import { problemOf } from "./errors";
 import { observed } from "./observed";
 import { malformed, parseBody, type Reply } from "./reply";
+import { withinShare } from "./shares";
 import type { TokenSource } from "./tokens";
 
 export interface Channel {
@@ -65,6 +66,7 @@ export class Azure {
   constructor(
     readonly channel: Channel,
     readonly signal?: AbortSignal,
+    readonly agentId?: string,
   ) {}
 
   /** Gets the token, which may fail or be slow, and returns the function that sends the request exactly once. */
@@ -84,7 +86,9 @@ export class Azure {
       body,
       requestId,
     });
-    return () => observed(service, outgoing, () => this.transmit(outgoing, request.maxBytes));
+    const send = () => observed(service, outgoing, () => this.transmit(outgoing, request.maxBytes));
+    const { channel, agentId } = this;
+    return agentId && method === "GET" ? () => withinShare(channel, agentId, request.url, send) : send;
   }
 
   /** For requests that change nothing: tries again after throttling, a passing fault or an expired token. */

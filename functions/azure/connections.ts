@@ -14,11 +14,12 @@ export class Connections {
 
   constructor(private readonly settings: Settings) {}
 
-  open(connection: Connection): Azure {
+  /** With an agent, reads are held to its share of the connection's quotas. */
+  open(connection: Connection, agentId?: string): Azure {
     const key = JSON.stringify(connection);
     const channel = this.channels.get(key) ?? this.createChannel(connection);
     this.channels.set(key, channel);
-    return new Azure(channel);
+    return new Azure(channel, undefined, agentId);
   }
 
   private createChannel(connection: Connection): Channel {

@@ -12,6 +12,7 @@ import {
   visit,
 } from "yaml";
 import { describeFault, type Fault, faultsUnder } from "./faults";
+import { excessIn } from "./yaml-limits";
 
 export interface Mistake {
   /** From 1. */
@@ -46,6 +47,8 @@ function placesOf({ path, message, unknown }: Fault): [place: string[], message:
 }
 
 export function parseConfigurationYaml(text: string): ParsedYaml {
+  const excess = excessIn(text);
+  if (excess) return { mistakes: [excess], locate: () => [] };
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, stringKeys: true });
   const at = (offset: number, message: string): Mistake => ({ line: lineCounter.linePos(offset).line || 1, message });
@@ -76,6 +79,14 @@ export function parseConfigurationYaml(text: string): ParsedYaml {
 
 function faultyAliasOffset(document: Document): number {
   const aliases: Alias[] = [];
-  visit(document, { Alias: (_key, alias) => void aliases.push(alias) });
-  return (aliases.find((alias) => !alias.resolve(document)) ?? aliases[0])?.range?.[0] ?? 0;
+  const anchors = new Set<string | undefined>();
+  let unanchored: Alias | undefined;
+  visit(document, {
+    Value: (_key, { anchor }) => void anchors.add(anchor),
+    Alias(_key, alias) {
+      aliases.push(alias);
+      if (!anchors.has(alias.source)) unanchored ??= alias;
+    },
+  });
+  return (unanchored ?? aliases[0])?.range?.[0] ?? 0;
 }

@@ -78,11 +78,13 @@ export type Agent = z.infer<typeof agentSchema> & {
 const momentSchema = z
   .string()
   .trim()
+  .max(100)
   .transform((text) =>
     text
       .toUpperCase()
       .replace(/^(\S+) +(\S+) *(\S*)$/, "$1T$2$3")
-      .replace(/(T\d\d:\d\d)(?!:)/, "$1:00"),
+      .replace(/(T\d\d:\d\d)(?!:)/, "$1:00")
+      .replace(/([+-]\d\d)(\d\d)$/, "$1:$2"),
   )
   .pipe(z.iso.datetime({ offset: true, error: "must be a time with its offset, such as 2027-12-24T00:00Z" }));
 const freezeReason = z.string().trim().min(1).max(200).optional();
@@ -170,8 +172,8 @@ export const configurationSchema = z.strictObject({
   approvalRules: z.array(approvalRuleSchema).default([]),
   pipelines: z.array(pipelineSchema).default([]),
   compliance: complianceParametersSchema.prefault({}),
-  exemptions: z.array(exemptionSchema.extend({ id: idSchema })).default([]),
-  schedules: z.array(scheduleSchema).default([]),
+  exemptions: z.array(exemptionSchema.extend({ id: idSchema, expiresAt: momentSchema })).default([]),
+  schedules: z.array(scheduleSchema).max(100).default([]),
   sweepRetention: retentionSchema.prefault({}),
   auditRetention: z.strictObject({ days: z.int().min(1).max(3660).default(400) }).prefault({}),
   notifications: z.array(channelSchema).max(50).default([]),

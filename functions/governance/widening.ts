@@ -13,6 +13,13 @@ export interface Widening {
 
 const writesInOrder = ["deny", "ask", "allow"];
 const same = (left: unknown, right: unknown) => digestOf(left) === digestOf(right);
+/** Each entry is compared only with the one that has its id, so long lists take no longer than their length. */
+const byId = <Entry extends { id: string }>(list: Entry[]) => new Map(list.map((entry) => [entry.id, entry]));
+
+function missingFrom<Entry extends { id: string }>(list: Entry[]): (entry: Entry) => boolean {
+  const entries = byId(list);
+  return (entry) => !entries.has(entry.id) || !same(entries.get(entry.id), entry);
+}
 
 function isNoWider(
   before: Agent | undefined,
@@ -54,12 +61,13 @@ function blindSpotsOf(before: Configuration, after: Configuration): Widening[] {
     ...without(is.disabledControls, was.disabledControls),
     ...without(was.enabledControls, is.enabledControls),
   ];
-  const exempted = after.exemptions.filter(
-    ({ expiresAt, ...terms }) =>
-      !before.exemptions.some(
-        ({ expiresAt: until, ...old }) => same(old, terms) && Date.parse(expiresAt) <= Date.parse(until),
-      ),
-  );
+  const exemptions = byId(before.exemptions);
+  const exempted = after.exemptions.filter(({ expiresAt, ...terms }) => {
+    const old = exemptions.get(terms.id);
+    return (
+      !old || !same(old, { ...terms, expiresAt: old.expiresAt }) || Date.parse(expiresAt) > Date.parse(old.expiresAt)
+    );
+  });
   const keepsLess = (["days", "sweeps"] as const).some((key) => after.sweepRetention[key] < before.sweepRetention[key]);
   return [
     ...disabled.map((id) => `disables control '${id}'`),
@@ -76,35 +84,24 @@ function blindSpotsOf(before: Configuration, after: Configuration): Widening[] {
 
 /** Every difference that is not plainly a narrowing. When in doubt, it is a widening. */
 export function wideningsOf(before: Configuration, after: Configuration): Widening[] {
-  const isIn = (list: unknown[], entry: unknown) => list.some((other) => same(other, entry));
+  const [agents, isNewConnection] = [byId(before.agents), missingFrom(before.connections)];
   const named =
     (what: string) =>
     ({ id }: { id: string }) => ({ what: `${what} '${id}'` });
-  const newRules = after.approvalRules.filter((rule) => !isIn(before.approvalRules, rule));
+  const newRules = after.approvalRules.filter(missingFrom(before.approvalRules));
   return [
     ...after.connections
-      .filter(
-        (connection) =>
-          !isIn(before.connections, connection) && !isIn(before.connections, { ...connection, tier: "write" }),
-      )
+      .filter((connection) => isNewConnection(connection) && isNewConnection({ ...connection, tier: "write" }))
       .map(named("adds or changes connection")),
-    ...after.agents
-      .filter(
-        (agent) =>
-          !isNoWider(
-            before.agents.find(({ id }) => id === agent.id),
-            agent,
-          ),
-      )
-      .map(named("adds or widens agent")),
-    ...before.approvalRules.filter((rule) => !isIn(after.approvalRules, rule)).map(named("removes or changes rule")),
+    ...after.agents.filter((agent) => !isNoWider(agents.get(agent.id), agent)).map(named("adds or widens agent")),
+    ...before.approvalRules.filter(missingFrom(after.approvalRules)).map(named("removes or changes rule")),
     ...newRules.filter(isLenient).map(named("lengthens expiry or names approvers with rule")),
     ...after.shutdownScopes
       .filter((scope) => !coveredBy(before.shutdownScopes)(scope))
       .map((scope) => ({ what: `lets agents stop resources in ${scope}` })),
     ...(before.changesPaused && !after.changesPaused ? [{ what: "resumes changes" }] : []),
     ...after.pipelines
-      .filter((pipeline) => !isIn(before.pipelines, pipeline))
+      .filter(missingFrom(before.pipelines))
       .map(({ id }) => ({ what: `names pipeline '${id}'`, portalOnly: true })),
     ...blindSpotsOf(before, after),
   ];

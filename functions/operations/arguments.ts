@@ -1,9 +1,13 @@
 import type { z } from "zod";
 import { invalidArguments } from "../contract/invalid-arguments";
 
+/** Longer input is checked up to its first value of a wrong type. A megabyte of such faults would take hundreds to list. */
+const longestCheckedWhole = 32 * 1024;
+
 /** The input as the schema makes it, or INVALID_ARGUMENTS naming each fault. */
 export function parseArguments<Schema extends z.ZodObject>(schema: Schema, input: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(withoutNulls(schema, input), { error: plainMessage });
+  const options = { error: plainMessage, abortEarly: JSON.stringify(input ?? null).length > longestCheckedWhole };
+  const parsed = schema.safeParse(withoutNulls(schema, input), options);
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map((issue) => ({
     path: issue.path.map(String),

@@ -53,13 +53,13 @@ export function listOperations(call: Call, input: unknown): Promise<Answer<Opera
 const openKeyOf = ({ createdAt, id }: OpenEntry) => `${createdAt} ${id}`;
 
 async function openOperations({ index, operations }: Services, { limit, state, agent }: OperationsQuery, after = "") {
-  const entries = (await index.listOpen())
+  const entries = (await index.listOpen(agent))
     .filter((entry) => entry.kind === "change" && openKeyOf(entry) > after)
     .sort((left, right) => (openKeyOf(left) < openKeyOf(right) ? -1 : 1));
   const page = entries.slice(0, limit);
   const rows = (await pLimit(16).map(page, ({ id }) => operations.get(id)))
     .flatMap((operation) => (operation && !hasEnded(operation.state) ? [summaryOf(operation)] : []))
-    .filter((row) => (!state || row.state === state) && (!agent || row.agent.id === agent));
+    .filter((row) => !state || row.state === state);
   const last = page.at(-1);
   return { rows, next: last && entries.length > limit ? openKeyOf(last) : undefined };
 }

@@ -54,7 +54,7 @@ export const reachOf = ({ grant, target }: Read) => reachWithin(grant.agent.scop
 
 export async function runRead(services: Services, read: Read, job?: ReadContext["job"]): Promise<Answer> {
   const { tool, args, grant, target, from } = read;
-  const azure = services.connections.open(grant.connection);
+  const azure = services.connections.open(grant.connection, grant.agent.id);
   const cursorAt = (position?: Position) => services.cursors.seal(cursorBindingOf(read), position);
   const configuration = () => services.configuration.recent();
   const answer = await tool

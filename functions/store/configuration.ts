@@ -2,7 +2,7 @@ import { Problem } from "../contract/problem";
 import { type Configuration, type Connection, withDefaults } from "../governance/configuration";
 import { PromiseCache } from "../promise-cache";
 import type { Settings } from "../settings";
-import { readBlob, writeBlob } from "./documents";
+import { readBlob, type Versioned, writeBlob } from "./documents";
 import type { Storage } from "./storage";
 
 /** How long reads may use a key or a grant without asking the store again. */
@@ -20,8 +20,15 @@ export interface StoredConfiguration {
   savedByName?: string;
 }
 
+function completed(stored?: Versioned<StoredConfiguration>): StoredConfiguration {
+  const configuration = withDefaults(stored?.document.configuration);
+  return { version: 0, agentsAddedIn: [], ...stored?.document, configuration };
+}
+
 export class ConfigurationStore {
   private readonly cache = new PromiseCache<Configuration>(accessCacheSeconds, 1);
+  /** Every send asks the store afresh, but the document is fetched and parsed again only when its ETag has changed. */
+  private held?: { blob: Versioned<StoredConfiguration>; inForce: Configuration };
 
   constructor(
     private readonly storage: Storage,
@@ -35,7 +42,15 @@ export class ConfigurationStore {
 
   /** What is in force: the stored document, under what the deployment has fixed. */
   async fresh(): Promise<Configuration> {
-    const { configuration, agentsAddedIn } = await this.stored();
+    const { held } = this;
+    const blob = await this.download(currentName, held?.blob);
+    if (held && blob === held.blob) return held.inForce;
+    const inForce = this.inForceOf(completed(blob));
+    this.held = blob && { blob, inForce };
+    return inForce;
+  }
+
+  private inForceOf({ configuration, agentsAddedIn }: StoredConfiguration): Configuration {
     const versions = new Map(agentsAddedIn);
     const agents = configuration.agents.map((agent) => ({ ...agent, addedIn: versions.get(agent.id) }));
     const deployed = this.settings.COUNTERSIGN_CONNECTIONS;
@@ -64,11 +79,11 @@ export class ConfigurationStore {
   }
 
   private async read(name: string): Promise<StoredConfiguration> {
-    const stored = await this.storage.run(({ containers }, deadline) =>
-      readBlob<StoredConfiguration>(containers.configuration, name, deadline),
-    );
-    const configuration = withDefaults(stored?.document.configuration);
-    return { version: 0, agentsAddedIn: [], ...stored?.document, configuration };
+    return completed(await this.download(name));
+  }
+
+  private download(name: string, held?: Versioned<StoredConfiguration>) {
+    return this.storage.run(({ containers }, deadline) => readBlob(containers.configuration, name, deadline, held));
   }
 
   /** Stores `next` if it directly follows the current version, which is kept under versions/. */

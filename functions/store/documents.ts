@@ -47,12 +47,18 @@ export function fromColumns<Document>(row: Record<string, unknown>): Document {
   return decompress(Buffer.concat(parts));
 }
 
+/** Returns `held` itself, without downloading, if the blob has not changed since that was read. */
 export async function readBlob<Document>(
   container: ContainerClient,
   name: string,
   deadline: Deadline,
+  held?: Versioned<Document>,
 ): Promise<Versioned<Document> | undefined> {
-  const blob = await container.getBlobClient(name).download(0, undefined, deadline).catch(ignoring(404));
+  const blob = await container
+    .getBlobClient(name)
+    .download(0, undefined, { ...deadline, conditions: { ifNoneMatch: held?.etag } })
+    .catch((error) => (error.statusCode === 304 ? "unchanged" : ignoring(404)(error)));
+  if (blob === "unchanged") return held;
   if (!blob?.readableStreamBody || !blob.etag) return undefined;
   return { document: decode(await text(blob.readableStreamBody)), etag: blob.etag };
 }

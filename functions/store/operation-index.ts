@@ -1,7 +1,7 @@
-import { odata } from "@azure/data-tables";
+import { odata, type TableEntityResult } from "@azure/data-tables";
 import type { OperationState, OperationSummary } from "../contract/operation";
 import { newestFirstKey } from "../newest-first";
-import { fromColumns, toColumns } from "./documents";
+import { fromColumns, readBlob, toColumns, writeBlob } from "./documents";
 import { ignoring, type Storage } from "./storage";
 
 type Kind = "read" | "change";
@@ -16,10 +16,23 @@ export interface OpenEntry extends Load {
   id: string;
   kind: Kind;
   createdAt: string;
+  partition: string;
   etag: string;
 }
 
-const openPartition = "open";
+/** Every change counts its agent's open entries first, which must not take a scan of everyone's. */
+const partitionOf = (agentId: string) => `of ${agentId}`;
+/** Where earlier builds kept every entry. */
+const formerPartition = "open";
+const positionName = "healer.json";
+
+const entryOf = (row: TableEntityResult<Record<string, unknown>>): OpenEntry => ({
+  ...fromColumns<Omit<OpenEntry, "id" | "partition" | "etag">>(row),
+  id: String(row.rowKey),
+  partition: String(row.partitionKey),
+  etag: row.etag,
+});
+
 const kindOf = ({ effect }: Pick<OperationSummary, "effect">): Kind => (effect === "read" ? "read" : "change");
 
 /** Sorts newest first, which is the only order that a table gives cheaply. */
@@ -38,30 +51,59 @@ export class OperationIndex {
     load?: Load,
   ): Promise<void> {
     const entry = { kind: kindOf(operation), createdAt: operation.createdAt, ...load };
-    const row = { partitionKey: openPartition, rowKey: operation.id, agentId: operation.agent.id, ...toColumns(entry) };
+    const row = { partitionKey: partitionOf(operation.agent.id), rowKey: operation.id, ...toColumns(entry) };
     await this.storage.run(({ tables }, deadline) => tables.openOperations.upsertEntity(row, "Replace", deadline));
   }
 
+  async removeOpen({ id, agent }: Pick<OperationSummary, "id" | "agent">): Promise<void> {
+    if (!(await this.removeEntry({ id, partition: partitionOf(agent.id) })))
+      await this.removeEntry({ id, partition: formerPartition });
+  }
+
   /** With an ETag, an entry that was written again meanwhile stays. */
-  async removeOpen(id: string, etag?: string): Promise<void> {
-    await this.storage.run(({ tables }, deadline) =>
-      tables.openOperations.deleteEntity(openPartition, id, { ...deadline, etag }).catch(ignoring(404, 412)),
+  removeEntry({ id, partition, etag }: { id: string; partition: string; etag?: string }): Promise<unknown> {
+    return this.storage.run(({ tables }, deadline) =>
+      tables.openOperations.deleteEntity(partition, id, { ...deadline, etag }).catch(ignoring(404, 412)),
     );
   }
 
-  listOpen(agentId?: string): Promise<OpenEntry[]> {
-    const queryOptions = agentId === undefined ? {} : { filter: odata`agentId eq ${agentId}` };
-    return this.storage.run(async ({ tables }, deadline) => {
-      const entries: OpenEntry[] = [];
-      for await (const row of tables.openOperations.listEntities({ ...deadline, queryOptions })) {
-        entries.push({
-          ...fromColumns<Omit<OpenEntry, "id" | "etag">>(row),
-          id: String(row.rowKey),
-          etag: row.etag,
-        });
-      }
-      return entries;
-    });
+  /** One agent's entries, or everyone's. */
+  async listOpen(agentId?: string): Promise<OpenEntry[]> {
+    const filter = agentId === undefined ? undefined : odata`PartitionKey eq ${partitionOf(agentId)}`;
+    return (await this.scan({ filter })).entries;
+  }
+
+  /** About `count` entries, going on from the last time that any instance asked, and round again from the start. */
+  async nextOpen(count: number): Promise<OpenEntry[]> {
+    const stored = await this.storage.run(({ containers }, deadline) =>
+      readBlob<{ from?: string }>(containers.configuration, positionName, deadline),
+    );
+    const from = stored?.document.from;
+    const { entries, next } = await this.scan({ from, count });
+    if (next !== from) {
+      await this.storage.run(({ containers }, deadline) =>
+        writeBlob(containers.configuration, positionName, { from: next }, deadline),
+      );
+    }
+    return entries;
+  }
+
+  /** Each page has a deadline of its own, so a long list is not taken for a store that is down. */
+  private async scan({ filter, from, count = Infinity }: { filter?: string; from?: string; count?: number }) {
+    const entries: OpenEntry[] = [];
+    let next = from;
+    do {
+      next = await this.storage.run(async ({ tables }, deadline) => {
+        const pages = tables.openOperations
+          .listEntities({ ...deadline, queryOptions: { filter } })
+          .byPage({ continuationToken: next, maxPageSize: Math.min(count, 1000) });
+        for await (const page of pages) {
+          entries.push(...page.map(entryOf));
+          return page.continuationToken;
+        }
+      });
+    } while (next && entries.length < count);
+    return { entries, next };
   }
 
   isInHistory(summary: OperationSummary): Promise<boolean> {

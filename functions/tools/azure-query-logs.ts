@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type LogTable, logSourceOf, logTableSchema, queryLogs, withSecretColumnsMasked } from "../azure/logs";
 import { answerOf, type Gap } from "../contract/answer";
-import { checkLogNames, checkLogQuery } from "../governance/log-query/guard";
+import { checkLogNames, checkLogQuery, maxQueryLength } from "../governance/log-query/guard";
 import { connection, resourceId } from "./arguments";
 import { spanOf, timespanOfAWeek } from "./timespan";
 import { defineRead } from "./tool";
@@ -13,7 +13,7 @@ export const azureQueryLogs = defineRead({
     "It cannot use other workspaces, external data or saved functions.",
   input: z.strictObject({
     resourceId: resourceId.describe("The workspace, or what the logs are about"),
-    query: z.string().trim().min(1).max(20_000),
+    query: z.string().trim().min(1).max(maxQueryLength),
     timespan: timespanOfAWeek,
     limit: z.int().min(1).max(500_000).optional().describe("The most rows of each table"),
     connection,

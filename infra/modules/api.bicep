@@ -45,6 +45,8 @@ resource site 'Microsoft.Web/sites@2024-04-01' = {
       scaleAndConcurrency: {
         instanceMemoryMB: 2048
         maximumInstanceCount: 40
+        // Calls mostly wait, for Azure or for an operation. At the default of 16, 640 waiting agents would fill the app.
+        triggers: { http: { perInstanceConcurrency: 64 } }
         // Orchestrations scale apart from HTTP. Without this, an approval would wait for an instance to start.
         alwaysReady: [{ name: 'durable', instanceCount: 1 }]
       }

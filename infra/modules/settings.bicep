@@ -38,6 +38,8 @@ module apiSettings 'site-settings.bicep' = {
       ...serviceSettings
       AzureWebJobsStorage__credential: 'managedidentity'
       AzureWebJobsStorage__clientId: appIdentity.clientId
+      // The host would buffer 100 MB from anyone, before the app can ask who it is. The app itself takes 1 MB.
+      FUNCTIONS_REQUEST_BODY_SIZE_LIMIT: '2097152'
       APPLICATIONINSIGHTS_AUTHENTICATION_STRING: 'Authorization=AAD;ClientId=${appIdentity.clientId}'
       COUNTERSIGN_IDENTITY_CLIENT_ID: appIdentity.clientId
       COUNTERSIGN_WIRE_URL: api.url

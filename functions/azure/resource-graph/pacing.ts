@@ -28,9 +28,25 @@ function windowOf(reply: Reply, sentAt: number): Window | undefined {
   return { remaining: Number(remaining), endsAfter: sentAt + ms - 1000, endsBy: Date.now() + ms };
 }
 
+interface Waiter {
+  agentId?: string;
+  /** How many of its agent's queries were waiting when it came. */
+  round: number;
+  go(): void;
+  refuse(problem: Problem): void;
+}
+
+const usedUp = (waitMs: number) =>
+  new Problem(
+    "RATE_LIMITED",
+    "This connection has used up its Resource Graph quota for now.",
+    "Wait for retryAfterSeconds before calling again.",
+    { retryAfterSeconds: Math.ceil(waitMs / 1000) },
+  );
+
 /** Decides when each of one connection's queries may go. */
 export class Pacer {
-  private readonly waiting: Record<Priority, (() => void)[]> = { interactive: [], background: [] };
+  private readonly waiting: Record<Priority, Waiter[]> = { interactive: [], background: [] };
   private size = usualSize;
   private window: Window = { remaining: 0, endsAfter: 0, endsBy: 0 };
   private inFlight = 0;
@@ -38,11 +54,12 @@ export class Pacer {
   private sharedUntil = 0;
   private timer?: NodeJS.Timeout;
 
-  async run(priority: Priority, send: () => Promise<Reply>): Promise<Reply> {
+  async run(priority: Priority, send: () => Promise<Reply>, agentId?: string): Promise<Reply> {
     if (priority === "interactive") this.sharedUntil = Date.now() + sharedForMs;
-    this.refuseLongWait(priority);
-    await new Promise<void>((resolve) => {
-      this.waiting[priority].push(resolve);
+    const untilReset = this.available() > 0 ? 0 : this.window.endsBy - Date.now();
+    if (untilReset > longestWaitMs) throw usedUp(untilReset);
+    await new Promise<void>((go, refuse) => {
+      this.enqueue(priority, { agentId, go, refuse });
       this.admit();
     });
     try {
@@ -57,16 +74,13 @@ export class Pacer {
     }
   }
 
-  private refuseLongWait(priority: Priority): void {
-    const untilReset = this.available() > 0 ? 0 : this.window.endsBy - Date.now();
-    const isCrowded = priority === "interactive" && this.waiting.interactive.length >= 2 * this.size;
-    if (untilReset <= longestWaitMs && !isCrowded) return;
-    throw new Problem(
-      "RATE_LIMITED",
-      "This connection has used up its Resource Graph quota for now.",
-      "Wait for retryAfterSeconds before calling again.",
-      { retryAfterSeconds: Math.ceil(Math.max(untilReset, longestWaitMs) / 1000) },
-    );
+  /** Agents take turns, and a full queue turns away the agent with most in it, so one's burst holds up only itself. */
+  private enqueue(priority: Priority, waiter: Omit<Waiter, "round">): void {
+    const queue = this.waiting[priority];
+    const round = queue.filter(({ agentId }) => agentId === waiter.agentId).length;
+    const behind = queue.findLastIndex((other) => other.round <= round || other.agentId === waiter.agentId);
+    queue.splice(behind + 1, 0, { ...waiter, round });
+    if (priority === "interactive" && queue.length > 2 * this.size) queue.pop()?.refuse(usedUp(longestWaitMs));
   }
 
   private available(): number {
@@ -97,8 +111,8 @@ export class Pacer {
     const untilReset = this.window.endsBy - Date.now();
     const isLastCall = untilReset > 0 && untilReset <= lastCallMs;
     const kept = isLastCall ? 0 : reserve[Date.now() < this.sharedUntil ? "shared" : "alone"];
-    const release = (queue: (() => void)[], unspent: number) => {
-      for (const go of queue.splice(0, Math.max(0, this.available() - unspent))) {
+    const release = (queue: Waiter[], unspent: number) => {
+      for (const { go } of queue.splice(0, Math.max(0, this.available() - unspent))) {
         this.inFlight++;
         go();
       }

@@ -36,7 +36,7 @@ export async function sendQuery(azure: Azure, request: QueryRequest, priority: P
   const pacer = pacerOf(azure);
   const body = JSON.stringify({ ...request, options: { ...request.options, resultFormat: "objectArray" } });
   const answer = await azure
-    .read(answerSchema, { method: "POST", url, body, pace: (send) => pacer.run(priority, send) })
+    .read(answerSchema, { method: "POST", url, body, pace: (send) => pacer.run(priority, send, azure.agentId) })
     .catch(explainRefusal);
   if (answer.count !== answer.data.length)
     throw malformed(`it counts ${answer.count} rows and holds ${answer.data.length}`);

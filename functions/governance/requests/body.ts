@@ -8,7 +8,7 @@ const maxNesting = 64;
 const maxValues = 100_000;
 
 // An unclosed string or comment matches to the end, so that the text is scanned once.
-const token = /"(?:[^"\\]+|\\.)*"?|'(?:[^'\\]+|\\.)*'?|\/\/[^\n\r\u2028\u2029]*|\/\*.*?(?:\*\/|$)|[\w$.+-]+/gs;
+const token = /"(?:[^"\\]+|\\.)*"?|'(?:[^'\\]+|\\.)*'?|\/\/[^\n\r\u2028\u2029]*|\/\*.*?(?:\*\/|$)|[\w$.+-]+|[[\]{}]/gs;
 const jsonNumber = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
 const invalid = (fault: string) =>
@@ -26,6 +26,7 @@ export function parseBody(text: string): { body: string; json: unknown } | undef
     throw tooLarge("1 MB");
   }
   if (text.trim() === "") return undefined;
+  checkOutline(text);
 
   // A number that a double would respell or round travels through the parser as a marked string.
   const marker = randomUUID();
@@ -35,10 +36,24 @@ export function parseBody(text: string): { body: string; json: unknown } | undef
       return jsonNumber.test(found) && String(Number(found)) !== found ? `"${marker}${found}"` : found;
     }),
   );
-  if (check(value, 1, marker) > maxValues) throw tooLarge(`${maxValues} values`);
+  if (check(value, marker) > maxValues) throw tooLarge(`${maxValues} values`);
   const [start, ...marked] = JSON.stringify(value).split(`"${marker}`);
   const body = start + marked.map((rest) => rest.replace('"', "")).join("");
   return { body, json: JSON.parse(body) };
+}
+
+/** The parser takes a second over a megabyte, so what is plainly past a limit is refused before it. */
+function checkOutline(text: string): void {
+  let [depth, parts] = [0, 0];
+  for (const [found] of text.matchAll(token)) {
+    if (found === "]" || found === "}") depth--;
+    else if (!found.startsWith("/")) parts++;
+    if ((found === "[" || found === "{") && ++depth > maxNesting) {
+      throw new Problem("NESTING_TOO_DEEP", `The body has more than ${maxNesting} levels.`, "Send flatter JSON.");
+    }
+    // A value may have a name.
+    if (parts > 2 * maxValues) throw tooLarge(`${maxValues} values`);
+  }
 }
 
 const escapeLineBreak = (found: string) =>
@@ -54,18 +69,15 @@ function parseLeniently(text: string): unknown {
 }
 
 /** Returns how many values there are. */
-function check(value: unknown, depth: number, marker: string): number {
+function check(value: unknown, marker: string): number {
   if (typeof value === "number" && !Number.isFinite(value)) throw invalid("has a number that JSON does not allow");
   if (typeof value === "string" && !value.isWellFormed()) throw invalid("has half of a surrogate pair");
   if (typeof value !== "object" || value === null) return 1;
-  if (depth > maxNesting) {
-    throw new Problem("NESTING_TOO_DEEP", `The body has more than ${maxNesting} levels.`, "Send flatter JSON.");
-  }
   if (!Array.isArray(value)) {
     const names = Object.keys(value);
     if (names.some((name) => name.startsWith(marker) || !name.isWellFormed())) throw invalid("is not valid JSON");
     // Azure ignores the case of names, and which of the two it would take is not documented.
     if (new Set(names.map(foldCase)).size < names.length) throw invalid("has names that differ only in letter case");
   }
-  return Object.values(value).reduce((count, child) => count + check(child, depth + 1, marker), 1);
+  return Object.values(value).reduce((count, child) => count + check(child, marker), 1);
 }

@@ -32,7 +32,8 @@ export function reachOfExpression(text: string, place: Place, resolve: Resolve):
   const { literals, ...rest } = splitExpression(text);
   const code = rest.code.replace(/\s+/g, "");
   const namesDefinition = literals.some((literal) => /(?:role|policy|policySet)Definitions/i.test(literal));
-  const textOf = (argument: string) => resolve(`[${argument.replace(/\d+(?=')/, (at) => literals[Number(at)] ?? "")}]`);
+  const textOf = (argument: string) =>
+    resolve(`[${argument.replace(/(?<=')\d+(?=')/, (at) => literals[Number(at)] ?? "")}]`);
 
   const reach = literals.flatMap((literal) => {
     const ids = idsIn(literal);

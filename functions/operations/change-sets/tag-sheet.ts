@@ -17,6 +17,7 @@ export interface SheetRow {
 const idColumn = "resourceId";
 const alreadySet = "(set)";
 const faultsShown = 20;
+const maxColumns = 200;
 
 export function writeSheet(lacks: Lack[], delimiter: SheetDelimiter): string {
   const names = missingNames(lacks);
@@ -98,21 +99,23 @@ export function readSheet(bytes: Uint8Array, names: string[], encoding?: string)
   if (errors[0]) throw badSheet([`Row ${(errors[0].row ?? 0) + 1}: a quotation mark is out of place or not closed.`]);
 
   const header = rows[headerAt] ?? [];
+  if (header.filter(Boolean).length > maxColumns) throw badSheet([`The file has over ${maxColumns} named columns.`]);
   const faults = faultsOfHeader(header, names).map((fault) => `Row ${headerAt + 1}: ${fault}.`);
   if (faults.length > 0)
     throw badSheet(faults, `The tag columns are: ${names.join(", ")}. Put notes under a (name in brackets).`);
 
+  const idAt = header.findIndex(isIdColumn);
+  const nameAt = header.map((title) => title && nameOf(title, names));
   const filled = rows.slice(headerAt + 1).flatMap((cells, offset) => {
     const row = headerAt + offset + 2;
     const values = cells.flatMap((value, column): [string, string][] => {
-      const title = header[column] ?? "";
-      const name = nameOf(title, names);
+      const [title, name] = [header[column], nameAt[column]];
       if (!value || sameText(value, alreadySet) || (title && !name)) return [];
       const fault = name ? faultOfValue(value) : "is in a column with no name";
       if (fault) faults.push(`Row ${row}: '${value.slice(0, 40)}' ${fault}.`);
       return name ? [[name, value]] : [];
     });
-    const resourceId = cells[header.findIndex(isIdColumn)] ?? "";
+    const resourceId = cells[idAt] ?? "";
     return values.length > 0 ? [{ row, resourceId, tags: Object.fromEntries(values) }] : [];
   });
   if (faults.length > 0) throw badSheet(faults);

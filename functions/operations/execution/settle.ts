@@ -51,5 +51,5 @@ export async function settle(services: Services, operation: Operation, outcome: 
     await index.addToHistory(summary);
   }
   await fileReceipt(services, operation, outcome);
-  await index.removeOpen(operation.id);
+  await index.removeOpen(operation);
 }

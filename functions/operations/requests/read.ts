@@ -35,7 +35,7 @@ export async function sendRead(read: RawRead, reading: Reading): Promise<Relayed
   let last: Reply | undefined;
   const pace = async (send: () => Promise<Reply>) => {
     last = undefined;
-    last = await (isQuery ? pacerOf(azure).run("interactive", send) : send());
+    last = await (isQuery ? pacerOf(azure).run("interactive", send, azure.agentId) : send());
     return last;
   };
   const reply = await azure.fetch({ ...request, body, pace, maxBytes }).catch((error) => {

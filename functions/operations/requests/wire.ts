@@ -56,7 +56,7 @@ export async function answerOverWire(call: Call, wire: WireRequest): Promise<Rel
 }
 
 function read(call: Call, grant: Grant, wire: WireRequest, admitted: RawRead): Promise<Relayed> {
-  const azure = call.services.connections.open(grant.connection);
+  const azure = call.services.connections.open(grant.connection, grant.agent.id);
   const relink = (next: RawRead) => sealLink(call, grant, wire, next);
   return recordDuring(call, () =>
     sendRead(admitted, { azure, scopes: grant.agent.scopes, relink, relaysErrors: true }),

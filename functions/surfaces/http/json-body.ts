@@ -2,6 +2,7 @@ import { Problem } from "../../contract/problem";
 
 const maxBodyBytes = 1024 * 1024;
 const maxNesting = 64;
+const maxValues = 100_000;
 
 /** The body as JSON. An empty one means no arguments. */
 export function parseJsonBody(bytes: ArrayBuffer): unknown {
@@ -22,18 +23,24 @@ export function parseJsonBody(bytes: ArrayBuffer): unknown {
       error instanceof SyntaxError ? `JSON${/ at position \d+/.exec(error.message)?.[0] ?? ""}` : "UTF-8 text";
     throw new Problem("INVALID_JSON", `The body is not valid ${cause}.`, "Send one JSON object, encoded as UTF-8.");
   }
-  checkValue(value, 1);
+  checkValue(value, 1, { values: 0 });
   return value;
 }
 
-function checkValue(value: unknown, depth: number): void {
-  if (typeof value === "string" && !value.isWellFormed()) {
+function checkText(text: string): void {
+  if (!text.isWellFormed()) {
     throw new Problem(
       "INVALID_JSON",
       "A string in the body has half of a surrogate pair.",
       "Send whole Unicode characters.",
     );
   }
+}
+
+function checkValue(value: unknown, depth: number, seen: { values: number }): void {
+  if (++seen.values > maxValues)
+    throw new Problem("BODY_TOO_LARGE", `The body has more than ${maxValues} values.`, "Send less at once.");
+  if (typeof value === "string") checkText(value);
   if (typeof value !== "object" || value === null) return;
   if (depth > maxNesting) {
     throw new Problem(
@@ -42,8 +49,6 @@ function checkValue(value: unknown, depth: number): void {
       "Send flatter JSON.",
     );
   }
-  for (const [key, child] of Object.entries(value)) {
-    checkValue(key, depth);
-    checkValue(child, depth + 1);
-  }
+  if (!Array.isArray(value)) Object.keys(value).forEach(checkText);
+  for (const child of Object.values(value)) checkValue(child, depth + 1, seen);
 }

@@ -57,3 +57,7 @@ test("any text survives the sheet, and none reaches it as a formula", () => {
   };
   fc.assert(fc.property(texts, fc.constantFrom("comma", "semicolon", "tab"), check), { seed: 10 });
 });
+
+test("a sheet with very many columns is refused", async () => {
+  await expect(fixesOf(`resourceId${",x".repeat(100_000)}`)).rejects.toThrow("over 200 named columns");
+});
