@@ -1,6 +1,7 @@
 import { describeCounts, type ItemState, maxItems } from "../../functions/contract/change-set";
 import type { ItemsPage } from "../../functions/contract/change-set-items";
 import type { Countersign, OperationView } from "../client/index";
+import type { Outcome } from "../exit";
 import { type FormatOptions, printJson, printRows } from "./print";
 
 export function factsOfSet({ id, set }: OperationView) {
@@ -10,6 +11,12 @@ export function factsOfSet({ id, set }: OperationView) {
     Items: [describeCounts(counts), ...(note ? [note] : []), `countersign operation items ${id}`],
     Rechecked: recheck && `${recheck.passing} of ${recheck.passing + recheck.failing} now pass required_tags`,
   };
+}
+
+/** Where its state alone would tell a script that all, or nothing, was changed. */
+export function outcomeOfSet({ state, set }: OperationView): Outcome | undefined {
+  if (state === "cancelled" && set?.counts.succeeded) return "failed";
+  return state === "succeeded" && set?.counts.left_out ? "incomplete" : undefined;
 }
 
 export async function showItems(client: Countersign, id: string, options: FormatOptions & { state?: ItemState }) {

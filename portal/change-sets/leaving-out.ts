@@ -5,10 +5,13 @@ import { counted } from "../compliance/counts";
 export type LeavingOut = ReturnType<typeof useLeavingOut>;
 
 /** The items that this approver does not accept, until they decide. */
-export function useLeavingOut({ set, viewer, state }: OperationView) {
+export function useLeavingOut({ set, viewer, state, approval }: OperationView) {
   const [chosen, setChosen] = useState<ReadonlySet<number>>(new Set());
   const isOpen = state === "pending_approval" && Boolean(viewer?.mayDecide || viewer?.mayBreakGlass);
-  const kept = Math.max(0, (set?.counts.waiting ?? 0) - (isOpen ? chosen.size : 0));
+  // Another approver may have left out the same item meanwhile, and then it no longer counts as waiting.
+  const decided = new Set(approval?.decisions.flatMap(({ leftOut = [] }) => leftOut));
+  const undecided = isOpen ? [...chosen].filter((index) => !decided.has(index)) : [];
+  const kept = Math.max(0, (set?.counts.waiting ?? 0) - undecided.length);
   const rest = set && kept < set.total ? `, leave out ${set.total - kept}` : "";
   return {
     isOpen,

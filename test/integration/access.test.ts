@@ -81,7 +81,7 @@ describe("every tool against every grant", () => {
   test("the table has every tool", async () => {
     const { paths } = ok(await gateway.request(undefined, "GET", "/v1/openapi.json"), 200);
     const tools = Object.keys(paths).filter((path) => path.startsWith("/v1/tools/"));
-    expect(tools).toEqual(Object.keys(calls).map((name) => `/v1/tools/${name}`));
+    expect(new Set(tools)).toEqual(new Set(Object.keys(calls).map((name) => `/v1/tools/${name}`)));
   });
 
   test.each(grants)("%s", async (_, { tier, ...grant }, expected) => {
@@ -149,7 +149,9 @@ describe("scopes", () => {
     );
 
     const { connections } = (await gateway.read(key, "describe_access")).data;
-    expect(connections.map(({ tools }) => tools.slice(-4, -1).map(({ access }) => access))).toEqual([
+    const asked = ["azure_get_resource", "azure_tag_resource", "azure_restart_resource"];
+    const accessIn = ({ tools }) => asked.map((one) => tools.find(({ name }) => name === one).access);
+    expect(connections.map(accessIn)).toEqual([
       ["allowed", "allowed", "needs_approval"],
       ["allowed", "refused", "refused"],
     ]);

@@ -8,7 +8,7 @@ import { eventually, ok, problem, useGateway } from "../e2e/gateway";
 import { removeDirectory } from "../support/temp";
 import { countersign, makeTerminal } from "./cli/terminal";
 
-const gateway = useGateway({ operationMs: 0 });
+const gateway = useGateway({ operationMs: 0, settings: { COUNTERSIGN_READ_BACK_SECONDS: "1" } });
 const { submit, open, addMachines, items, sendsTo } = changeSetting(gateway);
 
 const statesOf = async (set) => (await items(set)).map(({ state }) => state);
@@ -18,6 +18,11 @@ const tagsOf = async ({ id }) =>
 const deny = ({ id }, method = "PATCH") =>
   gateway.fault({ method, urlIncludes: id, status: 409, body: '{"error":{"code":"Conflict","message":"Busy."}}' });
 const prod = { tags: { env: "prod" } };
+const addRule = ({ id }, terms) =>
+  gateway.configure(({ approvalRules }) =>
+    approvalRules.push({ id: uniqueName("rule"), match: { scopes: [id] }, ...terms }),
+  );
+const holderOf = (role) => gateway.stack.mintToken("approver1", { oid: randomUUID(), roles: [role] });
 
 describe("submitting", () => {
   test("one key is one set, which runs at once where each item would, and is listed once", async () => {
@@ -72,6 +77,8 @@ describe("submitting", () => {
       [6, "INVALID_ARGUMENTS"],
     ]);
     expect(await sendsTo([good])).toEqual([0]);
+    const records = await gateway.audit({ actor: "operator", kind: "call" });
+    expect(records.filter(({ callId }) => callId === reply.body.requestId)).toMatchObject([{ outcome: "refused" }]);
   });
 
   test("a lock refuses the items under it before anyone is asked", async () => {
@@ -129,6 +136,36 @@ describe("a destructive item among harmless ones", () => {
   });
 });
 
+describe("one item's rule eases nothing for another", () => {
+  test("a harmless tag does not lend a restart its longer time", async () => {
+    const [lenient, other] = await addMachines(2);
+    await addRule(lenient, { expiresInSeconds: 86_400 });
+    const lifeOf = ({ createdAt, expiresAt }) => Date.parse(expiresAt) - Date.parse(createdAt);
+    const alone = ok(await gateway.restart(other.id), 202);
+    expect(lifeOf(await open([tagging(lenient), restarting(other)]))).toBe(lifeOf(alone));
+    expect(lifeOf(await open([restarting(lenient)]))).toBe(86_400_000);
+  });
+
+  test("a team decides its own items, and the others still need their own quorum", async () => {
+    const machines = [await gateway.add(vm()), await gateway.add(vm(prod))];
+    await addRule(machines[0], { approverRole: "Approver.Data" });
+    const set = await open(machines.map(restarting));
+    const states = [];
+    for (const role of ["Approver.Data", "Approver.Data", "Approver", "Approver"])
+      states.push(ok(await gateway.decide(set, { token: await holderOf(role) }), 200).state);
+    expect(states).toEqual(["pending_approval", "pending_approval", "pending_approval", "approved"]);
+    expect((await gateway.finished(set)).set.counts).toEqual({ succeeded: 2 });
+  });
+
+  test("the glass cannot be broken unless every rule allows it", async () => {
+    const machines = [await gateway.add(vm()), await gateway.add(vm(prod))];
+    await addRule(machines[0], { approvals: 2, breakGlass: true });
+    const decision = { token: await holderOf("Approver"), breakGlass: true, comment: "Outage", leftOut: [1] };
+    const reply = await gateway.decide(await open(machines.map(restarting)), decision);
+    expect(reply).toMatchObject(problem(403, "BREAK_GLASS_DENIED"));
+  });
+});
+
 describe("limits", () => {
   test("items count singly", async () => {
     const changes = (await addMachines(6)).map((one) => tagging(one));
@@ -163,7 +200,7 @@ describe("deciding", () => {
       problem(400, "INVALID_ARGUMENTS", "nothing"),
     );
     ok(await gateway.decide(set, { token, leftOut: [2] }), 200);
-    await gateway.finished(set);
+    expect((await gateway.finished(set)).summary).toBe("Restart 3 resources (1 succeeded, 2 left out)");
     expect(await statesOf(set)).toEqual(["left_out", "succeeded", "left_out"]);
     expect(await sendsTo(machines)).toEqual([0, 1, 0]);
   });
@@ -231,6 +268,32 @@ describe("running", () => {
     expect(await sendsTo(machines)).toEqual([1, 0, 0]);
   });
 
+  test("a tag that was lost on its way is neither sent again nor counted as done", async () => {
+    const machines = await addMachines(3);
+    await gateway.fault({ method: "PATCH", urlIncludes: machines[0].id, drop: "after" });
+    await gateway.fault({ method: "PATCH", urlIncludes: machines[1].id, drop: "before" });
+    const set = await open(
+      machines.map((one) => tagging(one)),
+      { concurrency: 1 },
+    );
+    expect((await gateway.finished(set)).state).toBe("outcome_unknown");
+    expect(await statesOf(set)).toEqual(["succeeded", "outcome_unknown", "not_run"]);
+    expect(await sendsTo(machines)).toEqual([1, 1, 0]);
+  });
+
+  test("a freeze that begins after the request holds back its own items, and a pause all the rest", async () => {
+    const machines = await addMachines(4);
+    const agent = await gateway.addAgent({ writes: "ask" });
+    const set = await open(machines.map(restarting), { key: agent.key });
+    await addRule(machines[0], { freezes: [{ from: "2000-01-01T00:00Z", to: "2999-01-01T00:00Z", reason: "Audit" }] });
+    await gateway.fault({ method: "POST", urlIncludes: machines[1].id, delayMs: 2000 });
+    ok(await gateway.decide(set), 200);
+    await eventually(async () => expect(await sendsTo(machines)).toEqual([0, 1, 0, 0]));
+    await gateway.regrant(agent, { paused: true });
+    await eventually(async () => expect(await statesOf(set)).toEqual(["stale", "succeeded", "stale", "not_run"]));
+    expect(await sendsTo(machines)).toEqual([0, 1, 0, 0]);
+  });
+
   test("a revoked key stops the set at its first item", async () => {
     const agent = await gateway.addAgent({ writes: "ask" });
     const set = await open((await addMachines(3)).map(restarting), { key: agent.key });
@@ -248,6 +311,10 @@ test("undoing is a new set, which leaves alone what was changed again", async ()
   await gateway.add({ ...changed, tags: { owner: "data" } });
 
   const path = `/v1/operations/${set.id}/undo`;
+  const unknown = `/v1/operations/op_${"0".repeat(32)}/undo`;
+  expect(await gateway.request(gateway.people.auditor, "POST", unknown, {})).toMatchObject(
+    problem(403, "ROLE_REQUIRED"),
+  );
   const undo = ok(await gateway.request(gateway.agents.operator, "POST", path, { idempotencyKey: "1" }), 202);
   expect(await gateway.finished(undo)).toMatchObject({
     state: "succeeded",
@@ -268,8 +335,10 @@ test.skipIf(process.platform === "win32")("the command line fixes missing tags f
 
   expect((await fix("--template", "tags.csv", "--delimiter", "semicolon")).code).toBe(0);
   const file = join(folder, "tags.csv");
-  await writeFile(file, (await readFile(file, "utf8")).replaceAll(";;;", ";Zoë;;"));
+  await writeFile(file, (await readFile(file, "utf8")).slice(1).replaceAll(";;;", ";Zoë;;"), "latin1");
   const values = ["--csv", "tags.csv", "--tags", "costCenter=42"];
+  expect(await fix(...values)).toMatchObject({ code: 2, stderr: expect.stringContaining("--encoding windows-1252") });
+  values.push("--encoding", "windows-1252");
   expect((await fix(...values)).json().changes).toHaveLength(2);
   expect(await sendsTo(machines)).toEqual([0, 0]);
 

@@ -112,10 +112,14 @@ function endStateOf({ states, stop }: SetRecord): EndState {
   return stop?.state ?? (states.includes("stale") ? "stale" : "cancelled");
 }
 
-function endSet(operation: SetOperation, now: string): Operation {
-  const { states, stop } = operation.set;
-  const state = endStateOf(operation.set);
-  const counts = `Of ${states.length} item${states.length === 1 ? "" : "s"}: ${describeCounts(countsOf(states))}.`;
+function endSet({ set, ...rest }: SetOperation, now: string): Operation {
+  const { states, stop, summary } = set;
+  const state = endStateOf(set);
+  const tally = describeCounts(countsOf(states));
+  // Lists and notifications show only the state and the summary, which must not pass for all or nothing.
+  const isPartial = states.includes("succeeded") && states.some((one) => one !== "succeeded");
+  const operation = { ...rest, set: { ...set, summary: isPartial ? `${summary} (${tally})` : summary } };
+  const counts = `Of ${states.length} item${states.length === 1 ? "" : "s"}: ${tally}.`;
   if (state === "succeeded") return ended(operation, state, now, { detail: counts });
 
   const { body } = new Problem(

@@ -1,12 +1,12 @@
 import type { Azure } from "../../azure/client";
 import { factsAfter, familyOf } from "../../governance/change-sets/families";
-import { permissionsOf } from "../../governance/change-sets/judging";
+import { permissionsOf, termsOfSet } from "../../governance/change-sets/judging";
 import { risksOf } from "../../governance/change-sets/overview";
 import type { Item } from "../../governance/change-sets/record";
 import type { Grant, Permission } from "../../governance/decide";
 import { requestHashOf } from "../../governance/operation/hashes";
 import type { Change, TargetFacts } from "../../governance/operation/record";
-import { type Terms, termsOf } from "../../governance/operation/terms";
+import type { Terms } from "../../governance/operation/terms";
 import { actions } from "../actions";
 import { workCheckFor } from "./can-work";
 import { inspectorFor } from "./inspecting";
@@ -21,7 +21,7 @@ interface Earlier {
 
 interface Judged extends Planned {
   item: Item;
-  permissions: Permission[];
+  permissions: Permission[][];
 }
 
 /** Puts every item through the checks that it would meet alone. It returns those that pass, and their common terms. */
@@ -34,7 +34,7 @@ export async function judgeItems(
   const passing = async <One extends Planned, Result>(list: One[], work: (one: One) => Result | Promise<Result>) =>
     (await Promise.all(list.map((one) => refusals.unless(one.index, one.change.resourceId, () => work(one))))).flat();
   const termsFor = (list: Judged[]) =>
-    termsOf(
+    termsOfSet(
       list.flatMap(({ permissions }) => permissions),
       grant.now,
     );
@@ -82,9 +82,9 @@ function judge(grant: Grant, change: Change, inspected: TargetFacts, earlier: Ea
   const item: Item = {
     step,
     tool,
-    effect: permissions.some((permission) => permission.effect === "destructive") ? "destructive" : effect,
+    effect: permissions.flat().some((permission) => permission.effect === "destructive") ? "destructive" : effect,
     requestHash: requestHashOf(grant.agent.id, grant.connection, [change.request]),
-    risks: risksOf(step, permissions),
+    risks: risksOf(step, permissions.flat()),
     follows: earlier.map(({ position }) => position),
   };
   return { item, permissions };

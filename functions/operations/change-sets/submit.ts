@@ -61,14 +61,19 @@ export async function submitSet(call: Call, args: SetArguments): Promise<Operati
   const id = operationIdOf(grant.agent, args.idempotencyKey);
   const fingerprint = digestOf([fingerprintOf(grant.connection.id, changes), args.changes.length, how]);
 
-  return submitOnce(call, { id, fingerprint }, async () => {
+  const judge = async () => {
     spendCalls(call, args.changes.length);
     const azure = call.services.connections.open(grant.connection);
     const { accepted, terms } = await judgeItems(azure, grant, planned, refusals);
     refusals.throwAny();
-    const items = accepted.map(({ item }) => item);
-    return openSet(call, grant, { id, fingerprint, reason: args.reason }, { items, terms, ...how });
-  });
+    return { items: accepted.map(({ item }) => item), terms };
+  };
+  // A set that is refused at sight is never recorded as allowed. Its other items are judged only to name every fault.
+  if (refusals.items.length > 0) await judge();
+
+  return submitOnce(call, { id, fingerprint }, async () =>
+    openSet(call, grant, { id, fingerprint, reason: args.reason }, { ...(await judge()), ...how }),
+  );
 }
 
 type Contents = { items: Item[]; terms: Terms } & Pick<

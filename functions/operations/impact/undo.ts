@@ -2,9 +2,11 @@ import { z } from "zod";
 import { readTags } from "../../azure/tags";
 import type { OperationView } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
+import { requireRoleInPortal } from "../../governance/callers";
 import { isSet } from "../../governance/change-sets/record";
 import { permit } from "../../governance/decide";
 import { operationIdOf } from "../../governance/operation/hashes";
+import { requestingRoles } from "../../governance/requesters";
 import { parseResourceId } from "../../governance/resource-id";
 import { changing } from "../../tools/arguments";
 import { azureTagResource } from "../../tools/azure-tag-resource";
@@ -23,6 +25,7 @@ export const undoRequestSchema = z.strictObject({ idempotencyKey: changing.idemp
 export async function undoOperation(call: Call, id: string, readInput: () => Promise<unknown>): Promise<OperationView> {
   const { name: tool, effect } = azureTagResource;
   call.note({ effect });
+  if (call.caller.kind !== "agent") requireRoleInPortal(call.caller, requestingRoles);
   const original = await visibleOperation(call, id, tool);
   const grant = await recentGrant(call, original.connection);
   const { reason, ...given } = parseArguments(undoRequestSchema, await readInput());
