@@ -45,6 +45,22 @@ describeInBrowser("change sets", () => {
     expect(await Promise.all(names.map(gateway.restartsOf))).toEqual([1, 1, 1, 1, 1, 0]);
   });
 
+  test("the remainder is cancelled, and what was sent is still followed", async () => {
+    const names = ["vm-first", "vm-second", "vm-third"];
+    const ids = await Promise.all(names.map((name) => gateway.putVm(name)));
+    const changes = ids.map((resourceId) => ({ action: "restart", resourceId }));
+    const set = await gateway.ask("submit_change_set", { changes });
+    const page = await newVisitor();
+    await openAs(page, "Approver 1", set.approvalUrl);
+
+    await gateway.addFault({ method: "POST", urlIncludes: "/vm-first/restart", delayMs: 4000 });
+    await button(page, "Approve 3 changes").click();
+    await expect.poll(() => gateway.restartsOf("vm-first"), { timeout: 30_000 }).toBe(1);
+    await button(page, "Cancel the remainder").click();
+    await expectText(outcome(page), /Partly applied: 1 of 3 done[\s\S]*Approver 1 cancelled the remainder/);
+    expect(await Promise.all(names.map(gateway.restartsOf))).toEqual([1, 0, 0]);
+  });
+
   test("missing tags are fixed from a shared value and a sheet, rechecked, and can be undone", async () => {
     const disks = Array.from({ length: 22 }, (_, index) => `untagged-${index}`);
     await gateway.putRows(...disks.map((name) => rowOf("Microsoft.Compute/disks", name, { env: "dev" })));
@@ -59,15 +75,20 @@ describeInBrowser("change sets", () => {
     await page.getByLabel("costCenter").fill("42");
     const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download the sheet").click()]);
     const sheet = (await readFile(await download.path(), "utf8")).replaceAll(";;;", ";Zoë;;");
-    async function preview(text) {
-      const file = { name: "tags.csv", mimeType: "text/csv", buffer: Buffer.from(text) };
+    async function preview(text, encoding = "utf8") {
+      const file = { name: "tags.csv", mimeType: "text/csv", buffer: Buffer.from(text, encoding) };
       await page.getByLabel("Filled-in sheet").setInputFiles(file);
       await button(page, "Preview").click();
     }
 
     await preview(sheet.replace("Zoë", "#NV"));
     await expectText(alert(page), "Row 2: '#NV'");
-    await preview(sheet);
+    await preview(sheet.slice(1), "latin1");
+    await expectText(alert(page), "Choose that as its Encoding");
+    await page.getByLabel("Encoding").selectOption("Western European");
+    await button(page, "Preview").click();
+    await expectText(region(page, "Preview"), "owner=Zoë");
+    await preview(sheet.slice(1));
     await expectText(region(page, "Preview"), /Tag 22 resources[\s\S]*owner=Zoë, costCenter=42/);
     await expectUsable(page);
     await button(page, "Request 22 changes").click();

@@ -15,6 +15,17 @@ interface Values {
   encoding?: string;
 }
 
+interface Fix {
+  change: TagFix;
+  /** In the sheet. */
+  row?: number;
+}
+
+const invalid = (detail: string, hint: string) => new Problem("INVALID_ARGUMENTS", detail, hint);
+
+const note = (some: unknown[], words: string) =>
+  some.length === 0 ? [] : `${some.length.toLocaleString("en")} resource${some.length === 1 ? "" : "s"} ${words}.`;
+
 function rowsById(rows: SheetRow[], lacks: Lack[]): Map<string, SheetRow> {
   const known = new Set(lacks.map(({ resourceId }) => foldCase(resourceId)));
   const byId = new Map<string, SheetRow>();
@@ -27,14 +38,14 @@ function rowsById(rows: SheetRow[], lacks: Lack[]): Map<string, SheetRow> {
     byId.set(foldCase(resourceId), entry);
     return [];
   });
-  if (faults.length > 0) throw badSheet(faults);
+  if (faults.length > 0)
+    throw badSheet(faults, "Correct those rows, or delete any whose resource has been fixed since.");
   return byId;
 }
 
-/** Only missing tags are set. `rows` has each change's row in the sheet, if it has one. */
-function tagFixesOf(lacks: Lack[], { values, sheet, encoding }: Values) {
+/** Only missing tags are set. */
+function tagFixesOf(lacks: Lack[], { values, sheet, encoding }: Values): { fixes: Fix[]; notes: string[] } {
   const names = missingNames(lacks);
-  const invalid = (detail: string, hint: string) => new Problem("INVALID_ARGUMENTS", detail, hint);
   if (lacks.length === 0) throw invalid("No resource here lacks a required tag.", "Look at other findings.");
   const hint = `The missing tags are: ${names.join(", ")}.`;
   const unwanted = Object.keys(values).find((given) => !names.some((name) => sameText(name, given.trim())));
@@ -54,13 +65,9 @@ function tagFixesOf(lacks: Lack[], { values, sheet, encoding }: Values) {
   const fixes = all.filter(({ given }) => given > 0);
   if (fixes.length === 0) throw invalid("No value was given for any missing tag.", hint);
 
-  const note = (some: unknown[], words: string) =>
-    some.length === 0 ? [] : `${some.length.toLocaleString("en")} resource${some.length === 1 ? "" : "s"} ${words}.`;
   const ignoredRows = all.filter(({ ignored }) => ignored).map(({ row }) => row);
-  const taken = fixes.slice(0, maxItems);
   return {
-    changes: taken.map(({ change }) => change),
-    rows: taken.map(({ row }) => row),
+    fixes: fixes.slice(0, maxItems),
     notes: [
       note(
         all.filter(({ isWhole }) => !isWhole),
@@ -72,20 +79,42 @@ function tagFixesOf(lacks: Lack[], { values, sheet, encoding }: Values) {
   };
 }
 
+/** A finding can be days old. A tag that has been given a value since is not this fix's to overwrite. */
+function withoutTagsSetSince(fixes: Fix[], { accepted }: SetPreview) {
+  const setSince = new Map(
+    accepted
+      .map(({ index, preview }) => [index, preview.changes.filter(({ before }) => before?.trim())] as const)
+      .filter(([, tags]) => tags.length > 0),
+  );
+  const remaining = fixes.flatMap(({ change, row }, index) => {
+    const isMissing = (name: string) => !setSince.get(index)?.some((tag) => sameText(tag.name, name));
+    const tags = Object.entries(change.tags).filter(([name]) => isMissing(name));
+    return tags.length > 0 ? { change: { ...change, tags: Object.fromEntries(tags) }, row } : [];
+  });
+  return { remaining, overtaken: [...setSince.keys()] };
+}
+
 /** The fixes that a set would take, apart from those that would have it refused, which are named by their row. */
 export async function planTagFixes(
   lacks: Lack[],
   values: Values,
   preview: (changes: TagFix[]) => Promise<SetPreview>,
 ): Promise<TagFixes> {
-  const { changes, rows, notes } = tagFixesOf(lacks, values);
-  const previewed = await preview(changes);
+  const { fixes, notes } = tagFixesOf(lacks, values);
+  const previewOf = (some: Fix[]) => preview(some.map(({ change }) => change));
+  const first = await previewOf(fixes);
+  const { remaining, overtaken } = withoutTagsSetSince(fixes, first);
+  if (remaining.length === 0)
+    throw invalid("Each of these tags has been set since it was found missing.", "There is nothing left to fix.");
+
+  const previewed = overtaken.length > 0 ? await previewOf(remaining) : first;
   return {
     ...previewed,
-    refused: previewed.refused.map((item) =>
-      rows[item.index] ? { ...item, detail: `Row ${rows[item.index]}: ${item.detail}` } : item,
-    ),
-    changes: previewed.accepted.flatMap(({ index }) => changes[index] ?? []),
-    notes,
+    refused: previewed.refused.map((item) => {
+      const row = remaining[item.index]?.row;
+      return row ? { ...item, detail: `Row ${row}: ${item.detail}` } : item;
+    }),
+    changes: previewed.accepted.flatMap(({ index }) => remaining[index]?.change ?? []),
+    notes: notes.concat(note(overtaken, "will keep a tag that has been set since it was found missing")),
   };
 }

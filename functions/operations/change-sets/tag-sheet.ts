@@ -41,15 +41,21 @@ export function badSheet(faults: string[], hint = "Correct the file and try agai
   return new Problem("INVALID_ARGUMENTS", [...faults.slice(0, faultsShown), ...more].join(" "), hint);
 }
 
-function decode(bytes: Uint8Array, encoding = "utf-8"): string {
-  const marked = { 255: "utf-16le", 254: "utf-16be", 239: "utf-8" }[bytes[0] ?? 0];
+const byteOrderMarks = { "utf-8": [0xef, 0xbb, 0xbf], "utf-16le": [0xff, 0xfe], "utf-16be": [0xfe, 0xff] };
+
+const markOf = (bytes: Uint8Array) =>
+  Object.entries(byteOrderMarks).find(([, mark]) => mark.every((byte, index) => bytes[index] === byte))?.[0];
+
+function decode(bytes: Uint8Array, encoding: string): string {
   try {
-    return new TextDecoder(marked ?? encoding, { fatal: true }).decode(bytes);
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    // Unless it streams, Node reads windows-1252 as Latin-1, which has no €, Š, œ or curly quotes.
+    return decoder.decode(bytes, { stream: true }) + decoder.decode();
   } catch {
     // The same bytes are other letters in each country's code page, so guessing would write the wrong names.
     throw badSheet(
-      [`The file is not ${marked ?? encoding} text.`],
-      "Save it as 'CSV UTF-8', or name its encoding, such as windows-1252 for Western Europe.",
+      [`The file is not ${encoding} text. Excel saves plain 'CSV' in the code page of the computer's language.`],
+      "Choose that as its Encoding (on the command line, such as --encoding windows-1252), or save it as 'CSV UTF-8'.",
     );
   }
 }
@@ -83,16 +89,20 @@ function tableOf(text: string) {
   );
 }
 
-function faultOfValue(value: string): string | undefined {
-  if (/^#(N\/?[ADV]|[\p{Lu}¡¿/0]+[!?])$/u.test(value)) return "is a formula's error";
+function faultOfValue(value: string, isUnicode: boolean): string | undefined {
+  // Each language has its own, such as #NV, #Н/Д or #¡VALOR!. A colour is none.
+  if (/^#(?![\dA-F]+$)[\p{Lu}¡¿/_.0]{2,}[!?]?$/u.test(value)) return "is a formula's error";
+  if (!isUnicode && value.includes("?"))
+    return "has a ?, which plain 'CSV' puts for a letter that it cannot hold; save the file as 'CSV UTF-8'";
   if (/^\d[.,]?\d*E\+\d+$/.test(value)) return "is a number that the spreadsheet shortened; format the column as text";
   return /\p{Cc}/u.test(value) ? "has a line break or another control character" : undefined;
 }
 
 /** The rows that have a value. Columns whose names are in brackets are for people, and are ignored. */
-export function readSheet(bytes: Uint8Array, names: string[], encoding?: string): SheetRow[] {
+export function readSheet(bytes: Uint8Array, names: string[], encoding = "utf-8"): SheetRow[] {
+  const marked = markOf(bytes);
   // Excel does not show the line that names the delimiter, so it does not count as a row.
-  const text = decode(bytes, encoding)
+  const text = decode(bytes, marked ?? encoding)
     .replace(/\r\n?/g, "\n")
     .replace(/^"?sep=.*\n/i, "");
   const { rows, headerAt, errors } = tableOf(text);
@@ -111,7 +121,7 @@ export function readSheet(bytes: Uint8Array, names: string[], encoding?: string)
     const values = cells.flatMap((value, column): [string, string][] => {
       const [title, name] = [header[column], nameAt[column]];
       if (!value || sameText(value, alreadySet) || (title && !name)) return [];
-      const fault = name ? faultOfValue(value) : "is in a column with no name";
+      const fault = name ? faultOfValue(value, marked !== undefined) : "is in a column with no name";
       if (fault) faults.push(`Row ${row}: '${value.slice(0, 40)}' ${fault}.`);
       return name ? [[name, value]] : [];
     });

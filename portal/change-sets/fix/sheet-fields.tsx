@@ -49,11 +49,17 @@ export function SheetFields({
   onChange(sheet: Sheet): void;
 }) {
   const [file, setFile] = useState<File>();
+  const [encoding, setEncoding] = useState("");
   const download = useAction(
     () =>
       fetchResult(withQuery(`/api/sweeps/${sweep}/tag-sheet`, { ...filters, delimiter: localDelimiter() }), {}, asBlob),
     (content) => save(content, "missing-tags.csv"),
   );
+
+  function chooseEncoding(name: string) {
+    setEncoding(name);
+    onChange({ encoding: name || undefined });
+  }
 
   async function choose(input: HTMLInputElement) {
     const chosen = input.files?.[0];
@@ -61,6 +67,8 @@ export function SheetFields({
       chosen && chosen.size > maxBytes ? "The file is over 750 KB. Keep only the rows that you filled in." : "",
     );
     setFile(chosen);
+    // One file's code page would misread the next, if that is UTF-8.
+    chooseEncoding("");
     onChange({ sheet: chosen && input.reportValidity() ? base64Of(await chosen.arrayBuffer()) : undefined });
   }
 
@@ -87,10 +95,7 @@ export function SheetFields({
         </label>
         <label hidden={!file} className="text-sm font-semibold max-sm:w-full">
           Encoding
-          <select
-            onChange={(event) => onChange({ encoding: event.target.value || undefined })}
-            className="field mt-1.5"
-          >
+          <select value={encoding} onChange={(event) => chooseEncoding(event.target.value)} className="field mt-1.5">
             {Object.entries(encodings).map(([value, label]) => (
               <option key={value} value={value}>
                 {label}

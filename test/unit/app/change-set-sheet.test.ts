@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { tagChanges } from "../../../functions/governance/tags";
 import { planTagFixes } from "../../../functions/operations/change-sets/tag-fixes";
 import { readSheet, writeSheet } from "../../../functions/operations/change-sets/tag-sheet";
 
@@ -7,9 +8,15 @@ const lacks = [
   { resourceId: "/a", missing: ["owner", "env"] },
   { resourceId: "/b", missing: ["owner"] },
 ];
-const acceptAll = async (changes) => ({ accepted: changes.map((_, index) => ({ index })), refused: [] });
+const previewOn = (estate) => async (changes) => ({
+  accepted: changes.map(({ resourceId, tags }, index) => ({
+    index,
+    preview: { changes: tagChanges(estate[resourceId] ?? {}, tags) },
+  })),
+  refused: [],
+});
 const fixesOf = (sheet, more = {}) =>
-  planTagFixes(lacks, { values: {}, sheet: Buffer.from(sheet), ...more }, acceptAll);
+  planTagFixes(lacks, { values: {}, sheet: Buffer.from(sheet), ...more }, previewOn({}));
 
 test.each([
   ["commas", 'resourceId,owner\n/a,"Zoë, 1;2"\n'],
@@ -24,6 +31,25 @@ test.each([
 });
 
 test.each([
+  ["windows-1252", "\x8aimon\x92s \x80", "Šimon’s €"],
+  ["windows-1251", "\xc8\xe2\xe0\xed", "Иван"],
+  ["shift_jis", "\x95\x5c\x8e\xa6", "表示"],
+])(
+  "a sheet in %s keeps its letters, even under a title that begins like a byte-order mark",
+  (encoding, bytes, owner) => {
+    const sheet = Buffer.from(`${encoding === "shift_jis" ? "" : "\xef"}\nresourceId;owner\n/a;${bytes}`, "latin1");
+    expect(readSheet(sheet, ["owner"], encoding)).toEqual([{ row: 3, resourceId: "/a", tags: { owner } }]);
+  },
+);
+
+test("a colour is no formula's error, and a Unicode sheet may hold a question mark", () => {
+  const rows = readSheet(Buffer.from("\ufeffresourceId,owner,env\n/a,#FF00AA,why?"), ["owner", "env"]);
+  expect(rows[0].tags).toEqual({ owner: "#FF00AA", env: "why?" });
+});
+
+test.each([
+  ["resourceId,owner\n/a,?ukasz", /Row 2: '\?ukasz' has a \?/],
+  ["resourceId,owner\n/a,#Н/Д\n/b,#N/B", /Row 2: .* formula's error.*Row 3: .* formula's error/],
   [
     "resourceId,owner\n\n/c,x\n/a,x\n/A,y\n,z",
     /Row 3: \/c is not among.*Row 5: .* row 4 too.*Row 6: it has no resourceId/,
@@ -44,6 +70,18 @@ test("a cell wins over the shared value, and a tag that is set is left alone", a
   const { changes, notes } = await fixesOf("resourceId,owner,env\n/b,data,test", { values: { Owner: " shop " } });
   expect(changes.map(({ tags }) => tags)).toEqual([{ owner: "shop" }, { owner: "data" }]);
   expect(notes).toEqual([expect.stringContaining("1 resource will still lack"), expect.stringContaining("row 2")]);
+});
+
+test("a tag that has been set since its finding is not overwritten", async () => {
+  const fix = (estate, values) => planTagFixes(lacks, { values }, previewOn(estate));
+  const estate = { "/a": { Owner: "data", env: " " }, "/b": { owner: "data" } };
+  expect(await fix(estate, { owner: "shop", env: "dev" })).toEqual({
+    changes: [{ action: "tag", resourceId: "/a", tags: { env: "dev" } }],
+    accepted: [{ index: 0, preview: { changes: [{ name: "env", before: " ", after: "dev" }] } }],
+    refused: [],
+    notes: [expect.stringContaining("2 resources will keep a tag")],
+  });
+  await expect(fix(estate, { owner: "shop" })).rejects.toThrow("has been set since");
 });
 
 test("any text survives the sheet, and none reaches it as a formula", () => {
