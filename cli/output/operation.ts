@@ -2,7 +2,7 @@ import type { Answer, ChangeResult, Countersign, OperationState, OperationView }
 import { endAs, type Outcome } from "../exit";
 import { note, paint, plain, type Style } from "../terminal";
 import { printAnswer, reportGaps } from "./answer";
-import { factsOfSet } from "./change-set";
+import { factsOfSet, outcomeOfSet } from "./change-set";
 import { type FormatOptions, print, printJson } from "./print";
 import { facts } from "./table";
 
@@ -52,8 +52,7 @@ const answerIn = ({ effect, result }: OperationView) =>
 export function endLike(operation: OperationView): void {
   const { id, state, endedAt } = operation;
   const answer = answerIn(operation);
-  // A set that was cancelled part-way did change something.
-  endAs(state === "cancelled" && operation.set?.counts.succeeded ? "failed" : looks[state][2]);
+  endAs(outcomeOfSet(operation) ?? looks[state][2]);
   if (answer) reportGaps(answer);
   if (!endedAt) note(`It has not ended. To follow it: countersign operation watch ${id}`);
 }

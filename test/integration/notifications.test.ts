@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { changeSetting, restarting } from "../e2e/change-setting";
 import { groupOf, resource, vm } from "../e2e/estate";
 import { eventually, ok, problem, useGateway } from "../e2e/gateway";
 
@@ -65,6 +66,17 @@ test("a request and its outcome arrive once each, signed, with a link and nothin
   expect(() => verify({ ...outcome, body: outcome.body.replace("succeeded", "failed") })).toThrow();
   expect(request.body).not.toContain(operation.requestHash);
   expect([about("teams", operation).length, about("payments", operation).length]).toEqual([1, 0]);
+});
+
+test("a change set is one request and one outcome, and its items are no news", async () => {
+  const { open, addMachines } = changeSetting(gateway);
+  const machines = await addMachines(3);
+  const set = await open(machines.map(restarting), { concurrency: 3 });
+  await eventually(() => expect(typesAbout("hook", set)).toEqual(["request"]));
+  ok(await gateway.decide(set, { leftOut: [0] }), 200);
+  await eventually(() => expect(typesAbout("hook", set)).toEqual(["request", "outcome"]));
+  expect(about("hook", set)[1].body).toContain("Restart 3 resources (2 succeeded, 1 left out)");
+  expect(machines.flatMap((machine) => about("hook", machine))).toEqual([]);
 });
 
 test("a rule's channel hears of its requests, and every channel of break-glass", async () => {
