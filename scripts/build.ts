@@ -3,6 +3,7 @@ import { bundle, functionsBundleOptions, moduleOptions } from "./build/bundle";
 import { client } from "./build/client";
 import { portal } from "./build/portal";
 import { stage } from "./build/stage";
+import { store } from "./build/store";
 import { buildIfChanged, type Target } from "./build/target";
 
 const functions = bundle({
@@ -15,7 +16,7 @@ const targets: Record<string, Target> = {
   functions,
   local: bundle({
     inputs: ["local", "functions"],
-    entries: { "dist/local/host.js": "local/host/main.ts", "dist/local/tether.js": "local/stack/tether.ts" },
+    entries: { "dist/local/host.js": "local/host/main.ts" },
     options: moduleOptions,
   }),
   cli: bundle({
@@ -23,13 +24,7 @@ const targets: Record<string, Target> = {
     entries: { "dist/cli/main.js": "cli/main.ts" },
     options: { ...moduleOptions, splitting: true },
   }),
-  // Bundled because a lockfile does not travel with a package, and Azurite's newest dependencies need a newer Node.
-  store: bundle({
-    inputs: [],
-    entries: { "dist/local/azurite.cjs": "azurite/dist/src/azurite.js" },
-    // The externals are drivers for SQL stores, which are not used.
-    options: { ...functionsBundleOptions, external: ["pg-hstore", "tedious", "mysql2"], keepNames: true },
-  }),
+  store,
   client,
   portal,
   stage: stage({ functions, portal }),

@@ -2,7 +2,6 @@ import { type ChildProcess, fork } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
 import { built } from "./paths";
 import { loopback } from "./ports";
 
@@ -12,8 +11,8 @@ const stopPatienceMs = 30_000;
 // A list of what is passed on, so that no proxy, Azure credential or Countersign setting of the user's reaches a child.
 const inherited = /^(PATH|HOME|LANG|LC_ALL|TZ|TMPDIR|TEMP|TMP|SYSTEMROOT|USERPROFILE|APPDATA|LOCALAPPDATA)$/i;
 
-/** For programs that do not watch their parent by themselves. */
-export const tethered = ["--import", pathToFileURL(built.tether).href];
+/** For programs that do not watch their parent by themselves. With `--import`, Node would scan each for its exports. */
+export const tethered = ["--require", built.tether];
 
 export interface Program {
   /** As the subject of a sentence. */

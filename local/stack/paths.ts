@@ -5,7 +5,7 @@ export const projectRoot = join(import.meta.dirname, "../..");
 
 export const built = {
   host: join(projectRoot, "dist/local/host.js"),
-  tether: join(projectRoot, "dist/local/tether.js"),
+  tether: join(projectRoot, "dist/local/tether.cjs"),
   store: join(projectRoot, "dist/local/azurite.cjs"),
   portal: join(projectRoot, "dist/portal/portal/server.js"),
 };

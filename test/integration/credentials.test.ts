@@ -2,12 +2,12 @@
 // store with its own managed identity and no key.
 import { randomBytes, randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ownIdentity } from "../../local/simulator/identity/principals";
 import { keptCertificate } from "../../local/simulator/wire/certificate";
 import { startChild, tethered } from "../../local/stack/child";
+import { built } from "../../local/stack/paths";
 import { claimPorts, loopback } from "../../local/stack/ports";
 import { main, subscriptionOf, vm, workspace } from "../e2e/estate";
 import { Gateway, ok, problem } from "../e2e/gateway";
@@ -37,7 +37,7 @@ async function startStoreBehindEntra(dataDir, ports) {
   const port = { blob: ports.take(), queue: ports.take(), table: ports.take() };
   const program = {
     name: "Azurite",
-    module: createRequire(import.meta.url).resolve("azurite/dist/src/azurite.js"),
+    module: built.store,
     args: [
       ...Object.entries(port).flatMap(([service, at]) => [`--${service}Host`, loopback, `--${service}Port`, `${at}`]),
       ...["--oauth", "basic", "--cert", caFile, "--key", keyFile],
