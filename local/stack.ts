@@ -36,6 +36,8 @@ export interface StackOptions extends SimulatorOptions {
   note?(text: string): void;
   /** More than one needs a host whose engine shares its work between instances. */
   instances?: number;
+  /** The store does much less work, and forgets everything when it stops. */
+  storeInMemory?: boolean;
   appDir?: string;
   /** The portal's server.js. */
   portalEntry?: string;
@@ -125,7 +127,7 @@ function startApps({ options, data, ports, lifetime, note }: Context, standIns: 
 
 async function startParts(context: Context): Promise<Stack["parts"]> {
   const { options, data, ports, lifetime } = context;
-  const store = startStore(data, ports, lifetime);
+  const store = startStore(data, ports, lifetime, options.storeInMemory);
   const standIns = startStandIns(context);
   const apps = Promise.all([standIns, store]).then((needed) => startApps(context, ...needed));
   const portal = standIns.then((needed) => (options.portal ? startPortal(context, needed) : undefined));

@@ -14,7 +14,12 @@ export interface Store {
 }
 
 /** Azurite, under a key of its own: any web page could use the well-known one. */
-export async function startStore(data: DataDirectory, ports: Ports, lifetime: Lifetime): Promise<Store> {
+export async function startStore(
+  data: DataDirectory,
+  ports: Ports,
+  lifetime: Lifetime,
+  inMemory = false,
+): Promise<Store> {
   const key = await data.secret("storage-key");
   const port = { blob: ports.take(), queue: ports.take(), table: ports.take() };
   const program: Program = {
@@ -22,7 +27,8 @@ export async function startStore(data: DataDirectory, ports: Ports, lifetime: Li
     module: built.store,
     args: [
       ...Object.entries(port).flatMap(([service, at]) => [`--${service}Host`, loopback, `--${service}Port`, `${at}`]),
-      ...["--location", data.folder("store"), "--silent", "--skipApiVersionCheck", "--disableTelemetry"],
+      ...(inMemory ? ["--inMemoryPersistence"] : ["--location", data.folder("store")]),
+      ...["--silent", "--skipApiVersionCheck", "--disableTelemetry"],
     ],
     execArgv: tethered,
     env: { AZURITE_ACCOUNTS: `${account}:${key}` },

@@ -9,6 +9,7 @@ import { appVm } from "./estate";
 import { eventually, ok, problem, useGateway } from "./gateway";
 
 const gateway = useGateway({
+  storeInMemory: false,
   settings: { COUNTERSIGN_READ_BACK_SECONDS: "4", COUNTERSIGN_AZURE_TIMEOUT_SECONDS: "4" },
 });
 

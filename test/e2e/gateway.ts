@@ -15,7 +15,7 @@ export class Gateway {
 
   async start(options = {}) {
     const settings = { COUNTERSIGN_OWN_SCOPES: JSON.stringify([ownGroup]), ...options.settings };
-    this.stack = await startTestStack({ estate: baseEstate, ...options, settings });
+    this.stack = await startTestStack({ estate: baseEstate, storeInMemory: !options.dataDir, ...options, settings });
     return this;
   }
 

@@ -12,7 +12,7 @@ export async function createRealFixture(durableTask = {}): Promise<Fixture> {
   const lifetime = new Lifetime();
   const ports = await claimPorts(0, false);
   lifetime.onStop("claims", ports.release);
-  const store = await startStore(await claimDataDirectory(storeDir), ports, lifetime);
+  const store = await startStore(await claimDataDirectory(storeDir), ports, lifetime, true);
 
   const fixture = await createFixture({
     module: join(import.meta.dirname, "host.ts"),

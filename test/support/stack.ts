@@ -44,7 +44,10 @@ export async function startTestStack(options: Partial<StackOptions> = {}) {
     mintToken: parts.signIn.mintToken,
     /** SIGKILL. Resolves when that instance serves again. */
     killApp: (index = 0) => parts.apps[index].kill(),
-    stopStore: parts.store.stop,
+    stopStore() {
+      if (options.storeInMemory) throw new Error("This store would forget everything. Pass `storeInMemory: false`.");
+      return parts.store.stop();
+    },
     startStore: parts.store.start,
     /** All that every instance of the app has printed, across restarts. */
     appLog: () => finalLog ?? readLogs(),

@@ -19,7 +19,7 @@ async function send(url: string, method: string, body?: unknown, extraHeaders = 
 export function useGateway(options: Partial<StackOptions> = {}) {
   let stack: TestStack;
   beforeAll(async () => {
-    stack = await startTestStack({ ...options, portal: true });
+    stack = await startTestStack({ storeInMemory: true, ...options, portal: true });
   });
   afterAll(() => stack?.stop());
 
