@@ -24,6 +24,8 @@ function configurationFor(settings: DurableSettings): string {
   const storageProvider = {
     ...(settings.storageProvider as object),
     maxQueuePollingInterval: "00:00:00.200",
+    // Each has a queue that is polled. Two are enough for two hosts to share the orchestrations.
+    partitionCount: 2,
     // The shortest that the engine accepts.
     controlQueueVisibilityTimeout: "00:01:00",
     workItemQueueVisibilityTimeout: "00:00:10",
@@ -42,6 +44,9 @@ function spawnEngine(dataDir: string) {
     WEBSITE_CURRENT_STAMPNAME: "test",
     RoleInstanceId: createHash("sha256").update(dataDir).digest("hex").slice(0, 16),
     DOTNET_EnableDiagnostics: "0",
+    // Spinning threads and a second compilation pay off in a server, not in a short life on shared cores.
+    DOTNET_ThreadPool_UnfairSemaphoreSpinLimit: "0",
+    DOTNET_TC_CallCountThreshold: "FFFF",
     // The RPC endpoint is a host of its own, which would watch the working directory and log every request.
     DOTNET_hostBuilder__reloadConfigOnChange: "false",
     Logging__LogLevel__Default: "None",

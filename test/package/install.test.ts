@@ -27,7 +27,7 @@ async function copyOfCheckout() {
   const copy = await makeTempDirectory();
   onTestFinished(() => removeDirectory(copy));
   const filter = (path) =>
-    !/^(node_modules|test|\.git|\.countersign|portal.\.next|dist.stage)$/.test(relative(projectRoot, path));
+    !/^(node_modules|test|\.git|\.cache|\.countersign|portal.\.next|dist.stage)$/.test(relative(projectRoot, path));
   await cp(projectRoot, copy, { recursive: true, verbatimSymlinks: true, filter });
   await symlink(join(projectRoot, "node_modules"), join(copy, "node_modules"), "junction");
   return copy;

@@ -3,7 +3,15 @@ import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { describe } from "vitest";
 
-const commands = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
+// The headless shell renders as Chromium does, and opens a page for half the work.
+const commands = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+  "microsoft-edge",
+];
 const windowsRoots = [process.env.PROGRAMFILES, process.env["PROGRAMFILES(X86)"], process.env.LOCALAPPDATA];
 
 function findChromium() {
