@@ -15,6 +15,7 @@ await once(collector.listen(0, "127.0.0.1"), "listening");
 
 afterAll(() => collector.close().closeAllConnections());
 const gateway = useGateway({
+  storeInMemory: false,
   settings: { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collector.address().port}` },
 });
 

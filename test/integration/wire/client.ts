@@ -62,7 +62,7 @@ export function useWireGateway() {
   beforeAll(async () => {
     await once(identity.listen(0, "127.0.0.1"), "listening");
     const IDENTITY_ENDPOINT = `http://127.0.0.1:${(identity.address() as AddressInfo).port}/token`;
-    await gateway.start({ settings: { IDENTITY_ENDPOINT } });
+    await gateway.start({ settings: { IDENTITY_ENDPOINT }, storeInMemory: false });
   });
   afterEach(() => gateway.simulator("DELETE", "/faults"));
   afterAll(async () => {
