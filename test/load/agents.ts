@@ -3,6 +3,7 @@ import { availableParallelism, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { z } from "zod";
+import type { LoggedRequest } from "../../local/simulator/wire/request-log";
 import { baseEstate } from "../e2e/estate";
 import { startTestStack, type TestStack } from "../support/stack";
 import { apiOf } from "./api";
@@ -64,14 +65,17 @@ function judgeMemory(log: string, from: number, to: number): void {
   }
 }
 
-async function judgeAudit({ apiUrl, people }: TestStack, { callIds, done, noisy }: Crowd): Promise<void> {
+async function judgeAudit({ apiUrl, people, simulatorUrl }: TestStack, { callIds, done, noisy }: Crowd): Promise<void> {
   // Refusals for rate are written in aggregate, every 10 s.
   await sleep(11_000);
-  const { byCall, mutations, rateLimited } = await countRecords(apiOf(apiUrl, people.auditor));
+  const { byCall, mutated, rateLimited } = await countRecords(apiOf(apiUrl, people.auditor));
   const wrong = callIds.filter((id) => byCall.get(id) !== 1).length;
   judge(wrong === 0, `${callIds.length - wrong} of ${callIds.length} calls have exactly one call record`);
   const changes = done.writes + done.approvals;
-  judge(mutations === changes, `${mutations} mutation records for ${changes} changes`);
+  judge(mutated.size === changes, `${mutated.size} of ${changes} changes have a mutation record`);
+  const requests: LoggedRequest[] = await apiOf(simulatorUrl, "")("GET", "/requests");
+  const applied = requests.filter((request) => request.applied).length;
+  judge(applied === changes, `Azure applied ${applied} mutations for ${changes} changes`);
   judge(rateLimited === noisy.limited, `${rateLimited} of ${noisy.limited} refusals for rate are counted in aggregate`);
 }
 
@@ -88,6 +92,7 @@ try {
   console.log(
     `\n${agents} agents, ${minutes} minutes, load average ${loadavg()[1]} on ${availableParallelism()} cores`,
   );
+  if (loadavg()[1] > 2 * availableParallelism()) inform("The machine is overloaded, so the times below say little.");
   judgeErrors(crowd, log);
   judgeFairness(crowd);
   judgeMemory(log, from, from + minutes * 60_000);
