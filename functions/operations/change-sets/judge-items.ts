@@ -21,7 +21,9 @@ interface Earlier {
 
 interface Judged extends Planned {
   item: Item;
-  permissions: Permission[][];
+  permissions: Permission[];
+  /** The same, for each way that its target may look. */
+  byLook: Permission[][];
 }
 
 /** Puts every item through the checks that it would meet alone. It returns those that pass, and their common terms. */
@@ -35,7 +37,7 @@ export async function judgeItems(
     (await Promise.all(list.map((one) => refusals.unless(one.index, one.change.resourceId, () => work(one))))).flat();
   const termsFor = (list: Judged[]) =>
     termsOfSet(
-      list.flatMap(({ permissions }) => permissions),
+      list.flatMap(({ byLook }) => byLook),
       grant.now,
     );
 
@@ -78,14 +80,15 @@ function judge(grant: Grant, change: Change, inspected: TargetFacts, earlier: Ea
       contents,
     },
   ];
-  const permissions = permissionsOf(grant, { tool, effect }, change, earlier.length > 0 ? looks : [inspected]);
+  const byLook = permissionsOf(grant, { tool, effect }, change, earlier.length > 0 ? looks : [inspected]);
+  const permissions = byLook.flat();
   const item: Item = {
     step,
     tool,
-    effect: permissions.flat().some((permission) => permission.effect === "destructive") ? "destructive" : effect,
+    effect: permissions.some((permission) => permission.effect === "destructive") ? "destructive" : effect,
     requestHash: requestHashOf(grant.agent.id, grant.connection, [change.request]),
-    risks: risksOf(step, permissions.flat()),
+    risks: risksOf(step, permissions),
     follows: earlier.map(({ position }) => position),
   };
-  return { item, permissions };
+  return { item, permissions, byLook };
 }
