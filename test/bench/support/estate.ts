@@ -3,7 +3,7 @@ import { groupRow, place, resource, subscriptionRow } from "../../../local/simul
 const tags = { env: "dev", owner: "platform-team" };
 const groups = Array.from({ length: 20 }, (_, index) => place("Bench", `rg-${index}`, "westeurope", tags));
 
-export const [listedGroup, spareGroup] = groups;
+export const [listedGroup] = groups;
 export const { subscriptionId } = listedGroup;
 
 export const listed = Array.from({ length: 1000 }, (_, index) =>
