@@ -14,6 +14,7 @@ import {
 } from "../../../governance/decide";
 import type { Change, TargetFacts } from "../../../governance/operation/record";
 import { intentOf } from "../../../governance/operation/still-true";
+import type { Terms } from "../../../governance/operation/terms";
 import type { ChangeArguments, ReadTool, Tool } from "../../../tools/tool";
 import { actions } from "../../actions";
 import { Call } from "../../call";
@@ -28,6 +29,8 @@ import { admitRequest, type RawRequest } from "../../requests/admit";
 export interface Judgement {
   /** Empty for a read. */
   permissions: Permission[];
+  /** For a change set, whose terms are more than its rules pooled. */
+  terms?: Terms;
   targets: WhatIf["targets"];
   obstacle?: Problem;
 }
@@ -87,9 +90,11 @@ export class Rehearsal extends Call {
     permit(grant, intent);
     const refusals = new Refusals();
     const planned = await planItems(grant, this.args.changes as Asked[], refusals);
-    const { accepted } = await judgeItems(this.services.connections.open(grant.connection), grant, planned, refusals);
+    const azure = this.services.connections.open(grant.connection);
+    const { accepted, terms } = await judgeItems(azure, grant, planned, refusals);
     refusals.throwAny();
     return {
+      terms,
       permissions: accepted.flatMap(({ permissions }) => permissions),
       targets: accepted.map(({ item: { step } }) => ({
         resourceId: step.resourceId,
