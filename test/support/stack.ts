@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type StackOptions, startStack } from "../../local/stack";
 import type { AgentId } from "../../local/stack/demo-configuration";
-import { projectRoot } from "../../local/stack/paths";
+import { built, projectRoot } from "../../local/stack/paths";
 import { makeTempDirectory, removeDirectory } from "./temp";
 
 export const onRealEngine = process.env.COUNTERSIGN_TEST_ENGINE === "real";
@@ -23,7 +23,8 @@ export async function startTestStack(options: Partial<StackOptions> = {}) {
     portal: false,
     operationMs: 300,
     quotas: false,
-    ...(onRealEngine && { host: realEngineHost }),
+    // Without source maps, which take a sixth of the app's start to load.
+    host: onRealEngine ? realEngineHost : { module: built.host },
     ...options,
     // The demo gives Azure 10 s, which a simulator on a busy machine can miss.
     settings: { COUNTERSIGN_AZURE_TIMEOUT_SECONDS: "70", ...(onRealEngine && realEngineSettings), ...options.settings },
