@@ -33,13 +33,16 @@ export class Checkpoints {
       return [];
     }
 
-    const { sequence, previous, heads } = statement;
+    const { sequence, previous, since, heads } = statement;
     const { from = "", to = "9", checkpoints: range } = this.manifest ?? {};
     const name = `Checkpoint ${sequence}`;
     if (range && (sequence < range.first || sequence > range.last)) {
       this.report("inserted", `${name} is not of this export.`, line);
       return [];
     }
+    // The gateway picks the first by what its store says, and whole chains may be listed only by earlier ones.
+    if (sequence === range?.first && since > from)
+      this.report("checkpoint dropped", `The export starts at ${from}, and its checkpoints only at ${since}.`, line);
     this.run ??= new Run(sequence);
     const arrival = this.run.take(sequence, line);
     if (arrival === "duplicated") this.report(arrival, `${name} is there more than once.`, line);

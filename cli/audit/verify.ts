@@ -1,17 +1,13 @@
 import { createReadStream } from "node:fs";
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import { isDeepStrictEqual } from "node:util";
 import { statementsSignedBy } from "../../functions/audit/statements";
 import { keySetSchema } from "../../functions/contract/evidence";
 import { failure } from "../client/error";
-import { decoderFor, readText } from "../input";
+import { readText } from "../input";
 import type { Trust } from "./checkpoints";
 import { signatureFault, type Verdict } from "./faults";
+import { linesOf, longestText } from "./lines";
 import { ExportCheck, objectIn } from "./verify-export";
-
-/** Far more than any record or receipt. */
-const longestText = 32 * 1024 * 1024;
 
 export async function readTrust(file: string): Promise<Trust> {
   const keySet = keySetSchema.safeParse(objectIn(await readText(file))).data;
@@ -21,18 +17,6 @@ export async function readTrust(file: string): Promise<Trust> {
     `${file} is not a JSON set of public keys.`,
     "Save one with `countersign audit keys`.",
   );
-}
-
-async function* textOf(file: string): AsyncGenerator<string> {
-  let decoder: ReturnType<typeof decoderFor> | undefined;
-  let unbroken = 0;
-  for await (const bytes of file === "-" ? process.stdin : createReadStream(file)) {
-    decoder ??= decoderFor(bytes);
-    const text = decoder.decode(bytes, { stream: true });
-    unbroken = /[\r\n]/.test(text) ? 0 : unbroken + text.length;
-    if (unbroken > longestText) throw new Error("It has a line of more than 32 MB.");
-    yield text;
-  }
 }
 
 /** One that `countersign audit receipt` or the portal saved, in any layout, or just its JWS. */
@@ -77,12 +61,9 @@ async function verifyReceipt(text: string, { open }: Trust): Promise<Verdict> {
 }
 
 export async function verifyFile(file: string, trust: Trust): Promise<Verdict> {
-  const input = Readable.from(textOf(file));
   try {
-    return await verifyLines(createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }), trust);
+    return await verifyLines(linesOf(file === "-" ? process.stdin : createReadStream(file)), trust);
   } catch (error) {
     throw failure("INVALID_ARGUMENTS", `Cannot verify ${file}: ${(error as Error).message}`, "");
-  } finally {
-    input.destroy();
   }
 }
