@@ -32,7 +32,9 @@ export async function checkpoint(evidence: Evidence, keepFrom = firstDay): Promi
     const heads = await headsSince(evidence, since, signedHeads);
     let kept = previous?.kept ?? { day: firstDay, checkpoint: 0 };
     if (keepFrom > kept.day) {
-      kept = { day: keepFrom, checkpoint: await firstMadeFrom(evidence, keepFrom, kept.checkpoint, sequence) };
+      // How far pruning had got is forgotten when the version of the key that signed it is disabled.
+      const oldest = kept.checkpoint || (await oldestStored(evidence, sequence));
+      kept = { day: keepFrom, checkpoint: await firstMadeFrom(evidence, keepFrom, oldest, sequence) };
     }
     if (kept === previous?.kept && digestOf(heads) === digestOf(signedHeads)) return previous;
 
@@ -53,11 +55,16 @@ async function bisect(low: number, high: number, isLate: (sequence: number) => P
 export const firstMadeFrom = ({ checkpoints }: Evidence, time: string, low: number, high: number) =>
   bisect(low, high, async (sequence) => (claimOf("checkpoint", await checkpoints.get(sequence))?.time ?? time) >= time);
 
+async function oldestStored({ checkpoints }: Evidence, high: number): Promise<number> {
+  const isStored = async (sequence: number) => (await checkpoints.get(sequence)) !== undefined;
+  return (await isStored(0)) ? 0 : bisect(0, high, isStored);
+}
+
 /** Oldest first, so that those that are left always run up to the ones that are kept. */
-export async function pruneCheckpoints({ checkpoints, files }: Evidence, firstKept: number, most: number) {
-  const oldest = await bisect(0, firstKept, async (sequence) => (await checkpoints.get(sequence)) !== undefined);
+export async function pruneCheckpoints(evidence: Evidence, firstKept: number, most: number) {
+  const oldest = await oldestStored(evidence, firstKept);
   const end = Math.min(firstKept, oldest + most);
-  for (let sequence = oldest; sequence < end; sequence++) await files.remove([checkpointName(sequence)]);
+  for (let sequence = oldest; sequence < end; sequence++) await evidence.files.remove([checkpointName(sequence)]);
 }
 
 /** A head that was signed is never taken back: a chain that has shrunk or gone since keeps it. */

@@ -68,8 +68,8 @@ export class Signer {
     if (!this.vault) {
       throw new Problem(
         "SIGNING_NOT_CONFIGURED",
-        "This gateway has no Key Vault, so it signs nothing.",
-        "Deploy it with azd up, or set COUNTERSIGN_KEY_VAULT_URL.",
+        "This gateway has no Key Vault, so it signs nothing: it has no keys or receipts, and its exports cannot be verified.",
+        "Live mode never signs. The demo does, and so does a deployment, with the vault in COUNTERSIGN_KEY_VAULT_URL.",
       );
     }
     const request = { path, body, wanted: `use of the key '${receiptKeyName}'` };

@@ -4,7 +4,13 @@ import { raiseAlert } from "../alerts";
 import { logFault } from "../faults";
 import { itemIdOf } from "../governance/change-sets/record";
 import type { Services } from "../services";
-import { listEndedBefore, removeFromHistory, removeOperation, removeResults } from "../store/audit-expiry";
+import {
+  listEndedBefore,
+  removeFromHistory,
+  removeOperation,
+  removeRequestRuns,
+  removeResults,
+} from "../store/audit-expiry";
 import { checkpoint, pruneCheckpoints } from "./checkpoints";
 import { dayOf, daysAfter, oldestOpenDay } from "./days";
 import type { Evidence } from "./evidence";
@@ -13,6 +19,8 @@ import { issueOwedReceipts } from "./receipts";
 const daysPerTurn = 10;
 const removalsPerTurn = 5000;
 const pruningMs = 120_000;
+/** Longer than an operation can stay open. */
+const longestOperationDays = 7;
 
 export async function tendAudit(services: Services): Promise<void> {
   const { evidence, configuration, settings } = services;
@@ -23,6 +31,7 @@ export async function tendAudit(services: Services): Promise<void> {
     "Signing owed receipts": () => issueOwedReceipts(services).catch(alertUnsigned),
     "Indexing the audit log": () => indexEndedDays(evidence),
     "Pruning operations": () => pruneOperations(services, keepFrom),
+    "Pruning the runs of raw requests": () => pruneRequestRuns(services, keepFrom),
   };
   for (const [name, chore] of Object.entries(chores)) await chore().catch((error) => logFault(name, error));
 }
@@ -61,12 +70,18 @@ async function pruneOperations({ storage, evidence, operations }: Services, keep
     if (Date.now() > giveUpAt) return;
     const { id } = expired;
     const operation = await operations.get(id);
-    // After an interruption, an idempotency key that was used again has given the id to a new operation.
-    if (!operation || (operation.endedAt && operation.endedAt < keepFrom)) {
-      for (const index of operation?.set?.states.keys() ?? []) await removeOperation(storage, itemIdOf(id, index));
+    // After an interruption it is gone, or an idempotency key that was used again has given its id to a new operation.
+    if (operation?.endedAt && operation.endedAt < keepFrom) {
+      for (const index of operation.set?.states.keys() ?? []) await removeOperation(storage, itemIdOf(id, index));
       await Promise.all([evidence.receipts.remove(id), removeResults(storage, id)]);
       await removeOperation(storage, id);
     }
     await removeFromHistory(storage, expired);
   });
+}
+
+/** A request without its row is numbered from 0 again, so none of its operations may be left. */
+async function pruneRequestRuns({ storage }: Services, keepFrom: string): Promise<void> {
+  if ((await listEndedBefore(storage, keepFrom, 1)).length > 0) return;
+  await removeRequestRuns(storage, daysAfter(keepFrom, -longestOperationDays), removalsPerTurn);
 }

@@ -1,4 +1,5 @@
 import { odata } from "@azure/data-tables";
+import pLimit from "p-limit";
 import { newestFirstKey } from "../newest-first";
 import { ignoring, type Storage } from "./storage";
 
@@ -40,5 +41,21 @@ export async function removeResults(storage: Storage, id: string): Promise<void>
 export async function removeFromHistory(storage: Storage, { partitionKey, rowKey }: Expired): Promise<void> {
   await storage.run(({ tables }, deadline) =>
     tables.endedOperations.deleteEntity(partitionKey, rowKey, deadline).catch(ignoring(404)),
+  );
+}
+
+/** Some of the rows that were last written before a time. One that is written meanwhile stays. */
+export async function removeRequestRuns(storage: Storage, time: string, most: number): Promise<void> {
+  const expired = await storage.run(async ({ tables }, deadline) => {
+    const rows = [];
+    const queryOptions = { filter: odata`Timestamp lt ${new Date(time)}` };
+    for await (const row of tables.requestRuns.listEntities({ ...deadline, queryOptions }))
+      if (rows.push(row) === most) break;
+    return rows;
+  });
+  await pLimit(8).map(expired, ({ partitionKey = "", rowKey = "", etag }) =>
+    storage.run(({ tables }, deadline) =>
+      tables.requestRuns.deleteEntity(partitionKey, rowKey, { ...deadline, etag }).catch(ignoring(404, 412)),
+    ),
   );
 }

@@ -30,9 +30,9 @@ const newChain = (): Chain => ({ id: randomBytes(8).toString("hex"), length: 0, 
 /** The folder that holds an hour's blobs, such as 2027-01-02/07. */
 export const hourOf = (time: string) => time.slice(0, 13).replace("T", "/");
 
-/** Canonical JSON has no spelling for half a surrogate pair, which cutting a text short can leave. */
+/** Canonical JSON has no spelling for half a surrogate pair, which a value or a field's name can hold. */
 export const wellFormedJson = (value: unknown) =>
-  JSON.stringify(value, (_, part) => (typeof part === "string" ? part.toWellFormed() : part));
+  JSON.stringify(value).replace(/\\\\|\\ud[89a-f]../g, (escaped) => (escaped === "\\\\" ? escaped : "\ufffd"));
 
 /**
  * Appends this instance's records to a hash chain of its own, so instances never wait for each other.

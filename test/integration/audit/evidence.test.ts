@@ -1,24 +1,29 @@
 import { generateKeyPairSync } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import fc from "fast-check";
 import { compactVerify, createLocalJWKSet } from "jose";
 import Papa from "papaparse";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { linesOf as linesIn } from "../../../cli/audit/lines";
 import { verifyFile, verifyLines } from "../../../cli/audit/verify";
 import { checkpoint } from "../../../functions/audit/checkpoints";
 import { claimOf } from "../../../functions/audit/statements";
 import { itemIdOf } from "../../../functions/governance/change-sets/record";
 import { digestOf } from "../../../functions/governance/digest";
 import { checkpointName } from "../../../functions/store/audit-checkpoints";
+import { listEndedBefore, removeRequestRuns } from "../../../functions/store/audit-expiry";
 import { AuditWriter } from "../../../functions/store/audit-writer";
 import { OperationIndex } from "../../../functions/store/operation-index";
 import { OperationStore } from "../../../functions/store/operations";
+import { RequestRuns } from "../../../functions/store/request-runs";
 import { vm } from "../../e2e/estate";
 import { eventually, Gateway, ok, problem } from "../../e2e/gateway";
 import { exported, read, trustOf } from "../../support/audit";
 import { makeTempDirectory, removeDirectory } from "../../support/temp";
 import { countersign, makeTerminal } from "../cli/terminal";
+import { connect } from "../mcp/clients";
 import { at, daysAgo, event, evidenceOf, faultsIn, rewritten, signWith } from "./support";
 
 const gateway = new Gateway();
@@ -40,7 +45,8 @@ beforeAll(async () => {
   const [evidence, veteran] = [evidenceOf(gateway), new AuditWriter(gateway.storage)];
   const write = async (days, time, writer) => {
     const facts = { target: `/subscriptions/s/things/Thing-${days}`, detail: `${days} ${time}` };
-    await Promise.all([veteran.append(event("veteran", facts)), writer.append(event("visitor", facts))]);
+    const odd = { ...facts, data: { "half \ud83d": "one\u2028line", escaped: "\\ud83d" } };
+    await Promise.all([veteran.append(event("veteran", facts)), writer.append(event("visitor", odd))]);
     await checkpoint(evidence);
   };
   for (const days of [41, 40, 20, 3, 2]) {
@@ -82,6 +88,17 @@ describe("a receipt", () => {
       outcome: "succeeded",
     });
     expect(await ask(gateway.agents.tagger)).toMatchObject(problem(404, "NOT_FOUND"));
+  });
+
+  test("says that the glass was broken, by whom and why", async () => {
+    const rule = { id: "glass", match: { tags: { glass: "yes" } }, approvals: 2, breakGlass: true };
+    await gateway.configure(({ approvalRules }) => approvalRules.push(rule));
+    const operation = ok(await gateway.restart((await gateway.add(vm({ tags: rule.match.tags }))).id), 202);
+    const token = await gateway.stack.mintToken("approver1");
+    ok(await gateway.decide(operation, { breakGlass: true, comment: "Outage", token }), 200);
+    const { receipt, jws } = await receiptOf(await gateway.finished(operation));
+    expect(receipt).toMatchObject({ breakGlass: true, approvalsRequired: 2, decisions: [{ comment: "Outage" }] });
+    expect((await verifyLines([jws], trustOf(keys))).proves).toContain("approved by Approver 1 with BREAK-GLASS");
   });
 
   test("of a change that Azure refused has Azure's id too", async () => {
@@ -177,6 +194,26 @@ describe("an export of whole days", () => {
     const listing = places('{"checkpoint"').slice(15);
     const shortened = without(...listing, ...places(`"time":"${day(0)}`));
     expect(await faultsIn(shortened, keys)).toContain("checkpoint dropped");
+  });
+
+  test("shows its first days left out by a gateway that its store misled about where the checkpoints start", async () => {
+    const claim = claimOf("manifest", JSON.parse(lines[0]).manifest);
+    const misled = { ...claim, checkpoints: { ...claim.checkpoints, first: 7 } };
+    const manifest = JSON.stringify({ manifest: await evidenceOf(gateway).signer.sign("manifest", misled) });
+    const shortened = without(...places('{"checkpoint"').slice(0, 7), ...places("Thing-4")).with(0, manifest);
+    expect(await faultsIn(shortened, keys)).toEqual(["checkpoint dropped"]);
+  });
+
+  test("is split into the same lines wherever its bytes are cut, and not at a line separator in a record", async () => {
+    expect(JSON.parse(lines[places("visitor")[0]]).data).toEqual({
+      "half \ufffd": "one\u2028line",
+      escaped: "\\ud83d",
+    });
+    const bytes = Buffer.from("é\u2028a\r\nb\r\rc\nd");
+    for (let cut = 1; cut < bytes.length; cut++) {
+      const read = await Readable.from(linesIn(Readable.from([bytes.subarray(0, cut), bytes.subarray(cut)]))).toArray();
+      expect(read).toEqual(["é\u2028a", "b", "", "c", "d"]);
+    }
   });
 
   test("passes with no line dropped, repeated or moved", async () => {
@@ -283,6 +320,28 @@ test("the command saves keys, an export and a receipt, and verifies them with no
   await removeDirectory(folder);
 });
 
+test("retention can find an answer that was kept for its size, and takes only the old rows of raw requests", async () => {
+  const { id } = await gateway.add(vm({ properties: { notes: "a ".repeat(50_000) } }));
+  const reads = async () =>
+    (await listEndedBefore(gateway.storage, daysAgo(-1), 1000)).filter(({ partitionKey }) => partitionKey === "read");
+  const before = await reads();
+  const { client, call } = await connect({ url: gateway.stack.apiUrl, key: gateway.agents.reader });
+  await call("azure_get_resource", { resourceId: id });
+  await client.close();
+  expect(await reads()).toHaveLength(before.length + 1);
+
+  const runs = new RequestRuns(gateway.storage);
+  await Promise.all([runs.set("request", 2), runs.set("request", 1, "client")]);
+  const left = async (time) => {
+    await removeRequestRuns(gateway.storage, time, 10);
+    return [await runs.get("request"), await runs.get("request", "client")];
+  };
+  expect([await left(daysAgo(1)), await left(daysAgo(-1))]).toEqual([
+    [2, 1],
+    [undefined, undefined],
+  ]);
+});
+
 test("after a restart the timer signs what a vault outage held up, indexes, and prunes with no look of tampering", async () => {
   await vaultFails();
   const owed = await tagged();
@@ -323,4 +382,7 @@ test("after a restart the timer signs what a vault outage held up, indexes, and 
   const oldest = lines.findIndex((line) => line.includes("veteran"));
   expect(await faultsIn(lines.toSpliced(oldest, 1), keys)).toEqual(["cut off"]);
   await eventually(() => expect(gateway.stack.appLog()).toMatch(/countersign\.audit \{.*"export_audit"/));
+
+  const withdrawn = { ...evidence, signer: { ...evidence.signer, publicKeys: async () => ({ keys: [] }) } };
+  expect((await checkpoint(withdrawn, day(30))).kept).toEqual({ day: day(30), checkpoint: 6 });
 });
