@@ -54,7 +54,22 @@ function optionOf(argument: string, schema: JsonSchema, isRequired: boolean): Op
 export const requiredOf = ({ parameters }: DescribedTool) =>
   (parameters.required ?? []).filter((name) => name !== "idempotencyKey");
 
-/** An argument that is named like one of `call`'s own options gets no flag, and can be given with --json. */
+const isOrigin = (url = "") => /^https?:\/\/[^/?]+\/?$/i.test(url.trim());
+
+/** After `azure_request`, a --url with a path is the request's. Taken for the gateway's, it would be sent the key. */
+export function shareUrlFlag(command: Command): void {
+  const parse = command.parseOptions.bind(command);
+  command.parseOptions = (given) => {
+    const words = given.flatMap((word) => (word.startsWith("--url=") ? ["--url", word.slice("--url=".length)] : word));
+    const tool = words.findIndex((word) => word.toLowerCase() === "azure_request");
+    const isOfRequest = (at: number) => tool >= 0 && at > tool && words[at] === "--url" && !isOrigin(words[at + 1]);
+    const isLeft = (_: string, at: number) => isOfRequest(at) || isOfRequest(at - 1);
+    const { operands, unknown } = parse(words.filter((word, at) => !isLeft(word, at)));
+    return { operands, unknown: [...unknown, ...words.filter(isLeft)] };
+  };
+}
+
+/** Any other argument that is named like one of `call`'s own options gets no flag, and can be given with --json. */
 export function toolCommand(tool: DescribedTool, call: Command): Command {
   const command = new Command(plain(`countersign call ${tool.name}`))
     .copyInheritedSettings(call)
@@ -62,7 +77,7 @@ export function toolCommand(tool: DescribedTool, call: Command): Command {
     .allowExcessArguments(false)
     .description(plain(tool.description));
   for (const [argument, schema] of Object.entries(tool.parameters.properties ?? {})) {
-    if (call.options.some(({ long }) => long === flagOf(argument))) continue;
+    if (argument !== "url" && call.options.some(({ long }) => long === flagOf(argument))) continue;
     command.addOption(optionOf(argument, schema, requiredOf(tool).includes(argument)));
   }
   return command;

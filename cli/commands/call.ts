@@ -11,7 +11,7 @@ import { showAnswer } from "../output/answer";
 import { endLike, follow, showOperation } from "../output/operation";
 import { addFormatOption, type FormatOptions, print } from "../output/print";
 import { note } from "../terminal";
-import { flagOf, requiredOf, toolCommand } from "../tool-flags";
+import { flagOf, requiredOf, shareUrlFlag, toolCommand } from "../tool-flags";
 
 interface CallOptions extends GatewayOptions, FormatOptions {
   json?: string;
@@ -128,5 +128,6 @@ export function addCallCommand(program: Command): void {
       ),
     )
     .action(call);
+  shareUrlFlag(command);
   addGatewayOptions(addFormatOption(command).option("-h, --help", "display help for command"));
 }

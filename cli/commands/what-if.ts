@@ -6,7 +6,7 @@ import type { GatewayOptions } from "../gateway";
 import { examples } from "../options";
 import { type FormatOptions, print, printJson } from "../output/print";
 import { paint, plain } from "../terminal";
-import { toolCommand } from "../tool-flags";
+import { shareUrlFlag, toolCommand } from "../tool-flags";
 import { findTool, readJson } from "./call";
 
 type Options = GatewayOptions & FormatOptions & { json?: string };
@@ -55,9 +55,10 @@ export function addWhatIfCommand(program: Command): void {
       "after",
       examples(
         "what-if operator azure_restart_resource --resource-id ID",
-        `what-if operator azure_request --json '{"method": "DELETE", "url": "ID?api-version=2024-07-01"}'`,
+        'what-if operator azure_request --method DELETE --url "ID?api-version=2024-07-01"',
       ),
     )
     .action(whatIf);
+  shareUrlFlag(command);
   addReportOptions(command);
 }
