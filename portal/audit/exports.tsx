@@ -19,7 +19,7 @@ export function Exports({ query }: { query: Query }) {
         says={
           <>
             With its signed checkpoints, so that <code>countersign audit verify</code> can show that nothing was changed
-            or left out.
+            or left out. Without a Key Vault, as in live mode, nothing is signed.
           </>
         }
       >

@@ -1,0 +1,24 @@
+import { Download } from "lucide-react";
+import { useAction } from "../api/browser";
+import { fetchResult } from "../api/result";
+import { asBlob, save } from "../compliance/export";
+import { FailedAction } from "../ui/failure";
+import { useIsHydrated } from "../ui/hydration";
+import { Spinner } from "../ui/spinner";
+
+/** Fetched rather than linked, so that a receipt which cannot be signed yet says why. */
+export function ReceiptButton({ id }: { id: string }) {
+  const { run, isRunning, failure } = useAction(
+    () => fetchResult(`/api/operations/${id}/receipt`, {}, asBlob),
+    (receipt) => save(receipt, `receipt-${id}.json`),
+  );
+  return (
+    <>
+      <button type="button" disabled={!useIsHydrated()} onClick={isRunning ? undefined : run} className="button">
+        {isRunning ? <Spinner /> : <Download className="size-4" />}
+        Download the signed receipt
+      </button>
+      <FailedAction lead="Not downloaded." failure={failure} />
+    </>
+  );
+}
