@@ -41,18 +41,21 @@ describe("the portal's routes", () => {
     const query = pattern.endsWith("/fix-tags") ? "?sweep=nothing" : "";
     const body = isRead ? undefined : JSON.stringify({ unheardOf: true });
     const reply = await fetch(gateway.portal(path + query), { method, headers, body, redirect: "manual" });
-    return { status: reply.status, headers: reply.headers, text: await reply.text() };
+    const namesNothing = (path + query).includes("nothing");
+    return { namesNothing, status: reply.status, headers: reply.headers, text: await reply.text() };
   }
 
   async function outcomeOf(route: string, cookie: string): Promise<string> {
-    const { status, text } = await visit(route, { cookie, origin: gateway.portal("") });
+    const { status, text, namesNothing } = await visit(route, { cookie, origin: gateway.portal("") });
     if (route.includes(" /api/")) {
       if (status === 403 && JSON.parse(text).code === "ROLE_REQUIRED") return "refused";
-      return [200, 400, 404, 409].includes(status) ? "allowed" : `${status} ${text}`;
+      // A route that the portal or the API lacks is a 404 too.
+      const isAboutItsSubject = namesNothing && status === 404 && /"detail":"(?!There is no route)/.test(text);
+      return [200, 400, 409].includes(status) || isAboutItsSubject ? "allowed" : `${status} ${text}`;
     }
     const titles = [...text.matchAll(/<h[12][^>]*>(.*?)<\/h[12]>/g)].map(([, title]) => title).join("|");
     if (refusedPage.test(titles)) return /Reader agent|vm-listed/.test(text) ? "leaked" : "refused";
-    const hasFailed = failedPage.test(titles) && !text.includes("NOT_FOUND · ");
+    const hasFailed = failedPage.test(titles) && !(namesNothing && text.includes("NOT_FOUND · "));
     return status === 200 && titles && !hasFailed ? "allowed" : `${status} ${titles}`;
   }
 
