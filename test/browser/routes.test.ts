@@ -37,7 +37,8 @@ describe("the portal's routes", () => {
     const isRead = method === "GET";
     // An undo finds its operation before it looks at the role.
     const needsOne = isRead || pattern.endsWith("/undo");
-    const path = pattern.replace(/([\w-]+)\/\[\w+\]/g, (_, kind) => `${kind}/${(needsOne && ids[kind]) || "nothing"}`);
+    const idOf = (kind: string) => (needsOne && ids[pattern.endsWith("/items") ? "sets" : kind]) || "nothing";
+    const path = pattern.replace(/([\w-]+)\/\[\w+\]/g, (_, kind) => `${kind}/${idOf(kind)}`);
     const query = pattern.endsWith("/fix-tags") ? "?sweep=nothing" : "";
     const body = isRead ? undefined : JSON.stringify({ unheardOf: true });
     const reply = await fetch(gateway.portal(path + query), { method, headers, body, redirect: "manual" });
@@ -64,7 +65,9 @@ describe("the portal's routes", () => {
 
   beforeAll(async () => {
     for (const [visitor, roles] of Object.entries(visitors)) cookies[visitor as Visitor] = await signIn(roles);
+    const changes = [{ action: "restart", resourceId: await gateway.putVm("vm-in-set") }];
     ids = {
+      sets: (await gateway.ask("submit_change_set", { changes })).id,
       agents: "reader",
       versions: "1",
       operations: (await gateway.askToRestart("vm-listed")).id,
