@@ -3,6 +3,7 @@ import { Problem } from "../contract/problem";
 import { escapedRules, matchingRules, type Subject, strictestTerms } from "./approval-rules";
 import type { Agent, ApprovalRule, Connection } from "./configuration";
 import { changeFrozen, describeFreeze, frozenAt } from "./freezes";
+import { refusalOfOwnLogs } from "./own-logs";
 import type { Reference } from "./requests/types";
 import { coveredBy, overlaps } from "./scopes";
 
@@ -27,6 +28,8 @@ export interface Intent {
   tool: string;
   effect: Effect;
   target?: string;
+  /** The whole path of a raw read, which can go on below its target. */
+  path?: string;
   /** The answer is a list that gets filtered, so it is enough for the grant to reach part of the target. */
   filtered?: boolean;
   subject?: Subject;
@@ -61,7 +64,8 @@ export function decide(grant: Grant, intent: Intent): Verdict {
     refusalOfTool(agent, intent.like ?? intent.tool) ??
     refusalOfEffect(grant, effect) ??
     (intent.directory ? refusalOfDirectory(agent) : refusalOfTarget(grant, intent)) ??
-    refusalOfReferences(grant, intent);
+    refusalOfReferences(grant, intent) ??
+    refusalOfOwnLogs(grant.ownScopes, intent);
   if (problem) return { verdict: "refuse", problem };
   if (effect === "read") return { verdict: "allow", effect, rules: [] };
 

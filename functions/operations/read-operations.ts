@@ -17,7 +17,7 @@ import { checkMaySee } from "./follow-operation";
 import { currentGrant } from "./grants";
 import { newOperation, openOperation } from "./open-operation";
 import { type Read, reachOf, runRead, withPosition } from "./reads";
-import { viewOf } from "./view";
+import { summaryOf, viewOf } from "./view";
 
 /** How many of Azure's time-outs a read that was handed over may take before its instance is presumed lost. */
 const timeoutsToStandBy = 4;
@@ -46,10 +46,12 @@ export async function submitRead(call: Call, read: Read, input: unknown): Promis
 
 /** Stores an answer as an operation that has ended, so that its later parts come from the same read. */
 export async function keepAnswer(call: Call, read: Read, input: unknown, answer: Answer): Promise<string> {
-  const { operations } = call.services;
-  const operation = operationOf(call, read, input);
-  await operations.saveAnswer(operation.id, answer);
-  await operations.insert(applyReadProgress(operation, "succeeded", operation.createdAt));
+  const { operations, index } = call.services;
+  const opened = operationOf(call, read, input);
+  const operation = applyReadProgress(opened, "succeeded", opened.createdAt);
+  // Retention finds it by its row in the history.
+  await Promise.all([operations.saveAnswer(operation.id, answer), index.addToHistory(summaryOf(operation))]);
+  await operations.insert(operation);
   return operation.id;
 }
 

@@ -1,8 +1,9 @@
-import { Download, Undo2 } from "lucide-react";
+import { Undo2 } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState, useTransition } from "react";
 import type { OperationView } from "../../functions/contract/operation";
 import { send, useAction } from "../api/browser";
+import { ReceiptButton } from "../audit/receipt-button";
 import { FailedAction } from "../ui/failure";
 import { useIsHydrated } from "../ui/hydration";
 import { Part } from "../ui/part";
@@ -17,10 +18,7 @@ export function Afterwards({ operation: { id, endedAt, effect, mayUndo } }: Oper
       <Part title="Afterwards">
         <div className="grid grid-cols-1 gap-2.5">
           {mayUndo && <Undo id={id} />}
-          <a href={`/api/operations/${id}/receipt`} download className="button">
-            <Download className="size-4" />
-            Download the signed receipt
-          </a>
+          <ReceiptButton id={id} />
         </div>
       </Part>
     </div>

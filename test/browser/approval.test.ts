@@ -1,6 +1,8 @@
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { verifyLines } from "../../cli/audit/verify";
 import { child, vm } from "../e2e/estate";
+import { read, trustOf } from "../support/audit";
 import { describeInBrowser } from "../support/browser";
 import { useGateway } from "./support/gateway";
 import { serve } from "./support/serve";
@@ -244,7 +246,9 @@ describeInBrowser("the approval page", () => {
     await expectText(region(page, "Outcome"), /Done[\s\S]+owner\s+web\s+shop\s+tier\s+Not set\s+<img/);
     await expectUsable(page);
     const [receipt] = await Promise.all([page.waitForEvent("download"), page.getByText("signed receipt").tap()]);
-    expect(await text(await receipt.createReadStream())).toContain(id);
+    const saved = (await text(await receipt.createReadStream())).split("\n");
+    const trust = trustOf(await read(gateway.stack(), "/v1/receipt-keys"));
+    expect(await verifyLines(saved, trust)).toEqual({ faults: [], proves: expect.stringContaining(id) });
 
     await button(page, "Request an undo").tap();
     await expectText(region(page, "What will happen"), /tier\s+<img.+\s+Removed\s+owner\s+shop\s+web/);

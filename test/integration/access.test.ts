@@ -137,6 +137,34 @@ describe("scopes", () => {
     expect(traffic).toEqual([]);
   });
 
+  test("no agent can read Countersign's logs, which tell of the others", async () => {
+    const [logs, app] = ["OperationalInsights/workspaces/own", "Web/sites/own"].map(
+      (name) => `${ownGroup}/providers/Microsoft.${name}`,
+    );
+    const query = { query: "AppTraces", timespan: "PT1H" };
+    const raw = (method, path, body?) => ["azure_request", { method, url: `${path}?api-version=2020-08-01`, body }];
+    const calls = [
+      ...[logs, app.toUpperCase(), ownGroup, subscriptionOf(other)].map((resourceId) => [
+        "azure_query_logs",
+        { resourceId, ...query },
+      ]),
+      raw("POST", `${logs}/api/query`, query),
+      raw("GET", `${app}/detectors`),
+      ["azure_get_resource", { resourceId: `${app}/detectors/exceptions` }],
+    ];
+    const traffic = await gateway.azureTrafficDuring(async () => {
+      for (const [tool, args] of calls)
+        expect(await gateway.tool(gateway.agents.operator, tool, args)).toMatchObject(
+          problem(403, "PROTECTED_RESOURCE"),
+        );
+      const byResource = raw("GET", `${subscriptionOf(other)}/providers/Microsoft.Insights/logs`);
+      expect(await gateway.tool(gateway.agents.operator, ...byResource)).toMatchObject(problem(403, "SECRET_DENIED"));
+    });
+    expect(traffic).toEqual([]);
+    const resourceId = `${ownGroup}/providers/Microsoft.Compute/virtualMachines/own`;
+    await gateway.read(gateway.agents.reader, "azure_get_resource", { resourceId });
+  });
+
   test("a connection is named when there are several, and must be the agent's own", async () => {
     const second = await gateway.addConnection({ tier: "read" });
     const { key } = await gateway.addAgent({ connections: ["demo", second], writes: "allow" });

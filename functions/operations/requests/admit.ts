@@ -72,12 +72,12 @@ export async function admitRequest(call: Call, grant: Grant, raw: RawRequest): P
 }
 
 export function readOf(request: CanonicalRequest, judged: Judged, headers?: Record<string, string>): RawRead {
-  const { service, method, url, body } = request;
+  const { service, method, url, path, body } = request;
   const { effect, target, references, confinement } = judged;
   const filtered = confinement && ["container", "rows", "metadata", "resourceGraph"].includes(confinement.kind);
   return {
     request: { service, method, url, body, headers },
-    intent: { tool: requestTool, effect, target, references, filtered, directory: service === "graph" },
+    intent: { tool: requestTool, effect, target, path, references, filtered, directory: service === "graph" },
     confinement,
   };
 }

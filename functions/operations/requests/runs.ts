@@ -56,7 +56,12 @@ export async function operationOfRun(
 
   const id = idOf(run);
   call.note({ operationId: id });
-  await Promise.all([call.record(), clientRequestId && requestRuns.set(request, run, clientRequestId)]);
+  await Promise.all([
+    call.record(),
+    clientRequestId && requestRuns.set(request, run, clientRequestId),
+    // Retention goes by the row's age, and must not take it from under a new operation.
+    !operation && run > 0 && requestRuns.set(request, run),
+  ]);
   return operation ?? createChange(call, grant, [change], { ...intent, id, fingerprint, sentOnRerun: canRerun });
 }
 

@@ -49,6 +49,14 @@ describe.skipIf(process.platform === "win32")("the command line", () => {
       expect(counts.fail).toBe(data.filter(({ status }) => status === "fail").length);
     });
 
+    test("azure_request takes a --url with a path for its own, and leaves the gateway's alone", async () => {
+      const [call, url] = [["call", "azure_request", "--method", "GET"], `${appVm.id}?api-version=2024-07-01`];
+      const env = { COUNTERSIGN_KEY: gateway.agents.operator };
+      const both = await countersign(folder, [...call, `--url=${url}`, "--url", gateway.stack.apiUrl], { env });
+      expect(both.json().data.name).toBe(appVm.name);
+      expect((await asAgent([...call, "--url", `${gateway.stack.apiUrl}/elsewhere`])).stderr).toContain("data planes");
+    });
+
     test("a reader that closes the pipe is no failure", async () => {
       const env = envFor({ COUNTERSIGN_KEY: gateway.agents.reader });
       const piped = await runShell(folder, `countersign ${bulk.join(" ")} --limit 1000 | head -1`, env);
