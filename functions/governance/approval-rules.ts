@@ -3,12 +3,14 @@ import type { Freeze } from "../contract/freeze";
 import type { Effect, Tags } from "../contract/operation";
 import type { ApprovalRule } from "./configuration";
 import { sameText } from "./resource-id";
-import { overlaps } from "./scopes";
+import { coveredBy, overlaps } from "./scopes";
 import { mergeTags, tagValue } from "./tags";
 
 export interface Member {
   type: string;
   tags: Tags;
+  /** It is the target under another type, such as the role assignment that is made on it. */
+  isTarget?: boolean;
 }
 
 /** What Azure says of a change's target, as far as rules care. What it would not say matches every rule. */
@@ -50,12 +52,23 @@ function hasTags(tags: Tags, required: Tags): boolean {
 const appliesAt = ({ match }: ApprovalRule, target: string) => !match.scopes || overlaps(match.scopes, target);
 
 function describes({ match: { types, tags = {} } }: ApprovalRule, subject: Subject): boolean {
-  const isOfType = (type: string) => !types || types.some((other) => sameText(other, type));
+  // A type covers its children, or a scale set's rule could be passed one instance at a time.
+  const isOfType = types ? coveredBy(types) : () => true;
   const { contents = [], parentTags = {} } = subject;
   return (
     (isOfType(subject.type) && (!subject.tags || hasTags(subject.tags, tags) || hasTags(parentTags, tags))) ||
     contents === "unknown" ||
     contents.some((member) => isOfType(member.type) && hasTags(member.tags, tags))
+  );
+}
+
+/** The rule gives all of this target to a team, and does not match only for a part of it or for want of facts. */
+export function givesToTeam(rule: ApprovalRule, target: string, { contents = [], ...subject }: Subject): boolean {
+  const itself = contents === "unknown" ? [] : contents.filter(({ isTarget }) => isTarget);
+  return (
+    rule.approverRole !== undefined &&
+    coveredBy(rule.match.scopes ?? ["/"])(target) &&
+    describes(rule, { ...subject, tags: subject.tags ?? {}, contents: itself })
   );
 }
 

@@ -184,7 +184,7 @@ export const configurationSchema = z.strictObject({
 export type Configuration = z.infer<typeof configurationSchema>;
 export type ConfigurationInput = z.input<typeof configurationSchema>;
 
-export const emptyConfiguration: Configuration = configurationSchema.parse({});
+const emptyConfiguration: Configuration = configurationSchema.parse({});
 
 const newAgentTerms = agentSchema.pick({ wire: true, graphReads: true, paused: true, limits: true }).parse({});
 const newRuleTerms = approvalRuleSchema.pick({ freezes: true, breakGlass: true, notify: true }).parse({});

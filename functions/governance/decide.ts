@@ -1,6 +1,6 @@
 import type { Effect } from "../contract/operation";
 import { Problem } from "../contract/problem";
-import { escapedRules, matchingRules, type Subject, strictestTerms } from "./approval-rules";
+import { escapedRules, givesToTeam, matchingRules, type Subject, strictestTerms } from "./approval-rules";
 import type { Agent, ApprovalRule, Connection } from "./configuration";
 import { changeFrozen, describeFreeze, frozenAt } from "./freezes";
 import { refusalOfOwnLogs } from "./own-logs";
@@ -43,10 +43,16 @@ export interface Intent {
   shutdown?: boolean;
 }
 
-export type Permission = { effect: Effect; rules: ApprovalRule[] } & (
-  | { verdict: "allow" }
-  | { verdict: "ask"; why: string }
-);
+interface Ruling {
+  effect: Effect;
+  rules: ApprovalRule[];
+  /** The same for all the permissions of one change. */
+  change?: string;
+  /** A team decides it in place of the ordinary approvers. */
+  belongsToTeam?: boolean;
+}
+
+export type Permission = Ruling & ({ verdict: "allow" } | { verdict: "ask"; why: string });
 export type Verdict = Permission | { verdict: "refuse"; problem: Problem };
 
 /** The one decision behind every surface. */
@@ -79,12 +85,12 @@ export function decide(grant: Grant, intent: Intent): Verdict {
   const { freezes, mayBreakGlass } = strictestTerms(rules);
   const frozen = frozenAt(freezes, grant.now);
   if (frozen && (!mayBreakGlass || agent.unattended)) return { verdict: "refuse", problem: changeFrozen(frozen) };
+  const belongsToTeam = rules.some((rule) => target && subject && givesToTeam(rule, target, subject));
+  const ruling = { effect, rules, change: `${intent.effect} ${target}`, belongsToTeam };
   if (effect === "write" && agent.writes === "allow") {
-    return frozen
-      ? { verdict: "ask", effect, rules, why: describeFreeze(frozen) }
-      : { verdict: "allow", effect, rules };
+    return frozen ? { verdict: "ask", ...ruling, why: describeFreeze(frozen) } : { verdict: "allow", ...ruling };
   }
-  return { verdict: "ask", effect, rules, why: whyAsk(effect, escaped) };
+  return { verdict: "ask", ...ruling, why: whyAsk(effect, escaped) };
 }
 
 /** `decide`, with a refusal thrown. */

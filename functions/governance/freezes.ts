@@ -2,11 +2,18 @@ import { Cron } from "croner";
 import type { Freeze, Frozen } from "../contract/freeze";
 import { Problem } from "../contract/problem";
 
+/** Every item of a change set asks about the same moment, and a time zone is slow to work out. */
+const lastAnswers = new WeakMap<Freeze, { now: number; end?: number }>();
+
 function endOf(freeze: Freeze, now: number): number | undefined {
   if ("from" in freeze) return Date.parse(freeze.from) <= now ? Date.parse(freeze.to) : undefined;
+  const last = lastAnswers.get(freeze);
+  if (last?.now === now) return last.end;
   const length = freeze.minutes * 60_000;
   const start = new Cron(freeze.cron, { timezone: freeze.timeZone }).nextRun(new Date(now - length));
-  return start && start.getTime() <= now ? start.getTime() + length : undefined;
+  const end = start && start.getTime() <= now ? start.getTime() + length : undefined;
+  lastAnswers.set(freeze, { now, end });
+  return end;
 }
 
 /** Of the windows that are open at this moment, the one that ends last. */

@@ -96,6 +96,8 @@ export function wideningsOf(before: Configuration, after: Configuration): Wideni
     ...after.agents.filter((agent) => !isNoWider(agents.get(agent.id), agent)).map(named("adds or widens agent")),
     ...before.approvalRules.filter(missingFrom(after.approvalRules)).map(named("removes or changes rule")),
     ...newRules.filter(isLenient).map(named("lengthens expiry or names approvers with rule")),
+    // A channel that a rule names stops hearing of every other request.
+    ...newRules.filter(({ notify }) => notify.length > 0).map(named("changes who is notified with rule")),
     ...after.shutdownScopes
       .filter((scope) => !coveredBy(before.shutdownScopes)(scope))
       .map((scope) => ({ what: `lets agents stop resources in ${scope}` })),

@@ -5,7 +5,7 @@ import { sameText } from "../resource-id";
 type Terms = Pick<Approval, "required" | "roles" | "mayBreakGlass">;
 export type Decision = Approval["decisions"][number];
 
-const defaultRole = "Approver";
+export const defaultRole = "Approver";
 
 export const approvalsGiven = ({ decisions }: Pick<Approval, "decisions">): Decision[] =>
   decisions.filter(({ decision }) => decision === "approve");

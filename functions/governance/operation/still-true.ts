@@ -2,7 +2,7 @@
 import { changeSetTool } from "../../contract/change-set";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
-import { type Subject, strictestTerms } from "../approval-rules";
+import type { Subject } from "../approval-rules";
 import { asIfRead } from "../change-sets/listed-facts";
 import { type Grant, type Intent, permit } from "../decide";
 import { changeFrozen, frozenAt } from "../freezes";
@@ -11,6 +11,7 @@ import { requestHashOf } from "./hashes";
 import { approvalsGiven, glassIsBroken, shortfallOf } from "./quorum";
 import { rawIntentOf, targetOfChange } from "./raw-request";
 import type { Change, Operation, Step, TargetFacts } from "./record";
+import { approvalTermsOf } from "./terms";
 
 const askAgain =
   "Nothing was sent. If it is still needed, the agent must make a new request, with a new idempotencyKey.";
@@ -68,7 +69,7 @@ export function checkStillPermitted(operation: Operation, step: Step, facts: Tar
   const permissions = tools.map((tool) => permit(grant, intentOf({ tool, effect }, step, facts)));
   if (permissions.every(({ verdict }) => verdict === "allow")) return;
 
-  const terms = strictestTerms(permissions.flatMap(({ rules }) => rules));
+  const terms = approvalTermsOf(permissions);
   const owners = [operation.agent.owner.id, grant.agent.owner.id];
   const given = operation.approval ? approvalsGiven(operation.approval) : [];
   const counted = given.filter(({ by }) => terms.ownerMayApprove || !owners.includes(by.id));

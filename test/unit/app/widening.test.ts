@@ -118,6 +118,15 @@ const escapeFromRuleForWrites = [
   [(draft) => draft.approvalRules.push({ id: "added", match: { tags: { env: "prod" } } })],
 ];
 
+test("a new rule that names a channel is a widening, since the channel then hears of nothing else", () => {
+  const notifications = [{ id: "platform", kind: "teams" }];
+  const approvalRules = [{ id: "decoy", match: { tags: { never: "set" } }, notify: ["platform"] }];
+  const [before, after] = [{ notifications }, { notifications, approvalRules }].map((one) =>
+    configurationSchema.parse(one),
+  );
+  expect(wideningsOf(before, after)).toEqual([{ what: "changes who is notified with rule 'decoy'" }]);
+});
+
 test("no edit that passes as a narrowing makes any decision more permissive", () => {
   let narrowings = 0;
   const property = fc.property(configurations, fc.array(edits, { minLength: 1, maxLength: 2 }), (input, chosen) => {
