@@ -13,7 +13,9 @@ export interface News {
   lapsesAt?: string;
 }
 
-const factsOf = (facts: Record<string, string | number | undefined>) =>
+type Facts = Record<string, string | number | undefined>;
+
+const factsOf = (facts: Facts) =>
   Object.entries(facts).flatMap(([name, value]) => (value ? [{ name, value: String(value) }] : []));
 
 export const rulesNaming = ({ approvalRules }: Configuration, { id }: Channel) =>
@@ -37,12 +39,12 @@ export function newsOfOperation(
 ): News[] {
   const { id, state, agent, approval, createdAt, expiresAt } = operation;
   const news: News[] = [];
-  const tell = (type: Notice["type"], channels: Channel[], title: string, facts: Parameters<typeof factsOf>[0]) => {
+  const tell = (type: Notice["type"], channels: Channel[], title: string, facts: Facts, key: string = type) => {
     const about = { "Asked by": `${agent.name}, for ${agent.owner.name}`, Target: target?.id };
     const url = `${portalUrl}/operations/${id}`;
     const data = { title: `${title}: ${summary}`, facts: factsOf({ ...about, ...facts }), url, operationId: id, state };
     const lapsesAt = type === "request" || type === "reminder" ? expiresAt : undefined;
-    news.push({ key: `${id}.${type}`, notice: { type, timestamp: now, data }, channels, lapsesAt });
+    news.push({ key: `${id}.${key}`, notice: { type, timestamp: now, data }, channels, lapsesAt });
   };
 
   if (state === "pending_approval") {
@@ -51,10 +53,9 @@ export function newsOfOperation(
     if (2 * Date.parse(now) >= Date.parse(createdAt) + Date.parse(expiresAt))
       tell("reminder", audienceOf(configuration, operation, "reminders"), "Still waiting", facts);
   }
-  const broken = approval?.decisions.find(({ breakGlass }) => breakGlass);
-  if (broken) {
-    const facts = { "Overridden by": broken.by.name, Reason: broken.comment };
-    tell("break_glass", configuration.notifications, "Break-glass used", facts);
+  for (const { by, comment } of approval?.decisions.filter(({ breakGlass }) => breakGlass) ?? []) {
+    const facts = { "Overridden by": by.name, Reason: comment };
+    tell("break_glass", configuration.notifications, "Break-glass used", facts, `break_glass.${by.id}`);
   }
   // An allowed write is news only when nobody knows whether it happened.
   if (hasEnded(state) && (approval || state === "outcome_unknown")) {

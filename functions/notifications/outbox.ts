@@ -73,21 +73,22 @@ export class Outbox {
   }
 
   private async deliverAll(channel: Channel, endpoint: Endpoint | undefined, letters: Versioned<Letter>[]) {
-    let waitSeconds: number | undefined;
+    let failure: { retryAfterSeconds: number } | undefined;
     for (const { document: letter, etag } of letters) {
       const finished = { ...letter, finished: true, dueAt: secondsAfter(now(), rememberSeconds) };
-      const dueIn = (seconds: number) => ({ ...letter, dueAt: secondsAfter(now(), seconds) });
+      const dueIn = (seconds: number) => ({ ...letter, dueAt: secondsAfter(now(), Math.min(hour, seconds)) });
       if (now() >= letter.lapsesAt) {
         if (await this.store.replace(finished, etag)) raiseAlert("notificationLost", `${channel.id} ${letter.id}`);
-      } else if (waitSeconds !== undefined) {
-        // The receiver has just failed, so the rest wait with that letter rather than try it one by one.
-        await this.store.replace(dueIn(waitSeconds), etag);
+      } else if (failure) {
+        // The rest wait for the next round, but not with the letter that failed: the receiver may never take that one.
+        if (failure.retryAfterSeconds > 0) await this.store.replace(dueIn(failure.retryAfterSeconds), etag);
       } else {
         const claim = await this.store.replace(dueIn(3 * sendSeconds), etag);
         if (!claim) continue;
         const { retryAfterSeconds = 0, ...delivery } = await send(channel, endpoint, letter.id, letter.notice);
-        if (!delivery.delivered) waitSeconds = Math.min(hour, Math.max(retryAfterSeconds, 3 ** letter.attempts));
-        const next = waitSeconds === undefined ? finished : { ...dueIn(waitSeconds), attempts: letter.attempts + 1 };
+        if (!delivery.delivered) failure = { retryAfterSeconds };
+        const waitSeconds = Math.max(retryAfterSeconds, 3 ** letter.attempts);
+        const next = failure ? { ...dueIn(waitSeconds), attempts: letter.attempts + 1 } : finished;
         await Promise.all([this.store.replace(next, claim), this.store.keep("delivery", channel.id, delivery)]);
       }
     }

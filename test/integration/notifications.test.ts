@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { changeSetting, restarting } from "../e2e/change-setting";
+import { Outbox } from "../../functions/notifications/outbox";
 import { groupOf, resource, vm } from "../e2e/estate";
 import { eventually, ok, problem, useGateway } from "../e2e/gateway";
 
@@ -137,6 +138,24 @@ test("a failed delivery is tried again under its id, and a dead receiver holds u
   await eventually(() => expect(about("hook", operation).map(({ status }) => status)).toEqual([503, 200]));
   expect(new Set(about("hook", operation).map(({ headers }) => headers["webhook-id"])).size).toBe(1);
   expect((await gateway.approveAndFinish(operation)).state).toBe("succeeded");
+});
+
+test("a message that the receiver will not take holds back no other", async () => {
+  const lapsesAt = "2999-01-01T00:00:00.000Z";
+  const letter = (id, attempts) => ({ id, channel: "own", attempts, dueAt: "", lapsesAt, notice: { timestamp: id } });
+  const letters = new Map([letter("1 refused", 8), letter("2 welcome", 0)].map((one) => [one.id, one]));
+  const endpoint = { url: `http://127.0.0.1:${receiver.address().port}/own`, signingSecret: secrets.hook };
+  const store = {
+    dueLetters: async (now) => [...letters.values()].flatMap((document) => (document.dueAt <= now ? { document } : [])),
+    byChannel: async () => new Map([["own", endpoint]]),
+    replace: async (one) => letters.set(one.id, one),
+    keep: async () => {},
+  };
+  const outbox = new Outbox(store, { fresh: async () => ({ notifications: [{ id: "own", kind: "webhook" }] }) });
+  scripted.own = [400];
+  await outbox.deliverDue();
+  await outbox.deliverDue();
+  expect(about("own", { id: "2 welcome" })).toMatchObject([{ status: 200 }]);
 });
 
 test("a URL never comes back, is not redirected, and goes with its channel", async () => {
