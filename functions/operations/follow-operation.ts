@@ -19,6 +19,7 @@ import {
   checkNotPaused,
 } from "../governance/operation/viewer";
 import { maskText } from "../governance/secrets";
+import { announceOperation } from "../notifications/announce";
 import type { OperationStore } from "../store/operations";
 import type { Call } from "./call";
 import { currentGrant, recentGrant } from "./grants";
@@ -49,6 +50,8 @@ export async function cancelOperation(call: Call, id: string): Promise<Operation
   await call.record();
   const by = partyOf(call.caller);
   const cancelled = await call.services.operations.update(id, (stored, now) => applyCancellation(stored, by, now));
+  if (caller.kind === "agent" && operation.state === "pending_approval")
+    call.services.openLimits.noteWithdrawal(caller.agent);
   await call.workflows.wake(id);
   return viewOf(call, cancelled);
 }
@@ -74,7 +77,9 @@ export async function decideOperation(
   if (request.breakGlass) raiseAlert("breakGlass", id);
   // It has taken effect, so the person must hear so. The records of the send and the ending name every decision too.
   const outcome = request.decision === "approve" ? "approved" : "rejected";
-  await Promise.all([call.recordMore({ outcome }).catch((error) => logFault(call.id, error)), call.workflows.wake(id)]);
+  // An override is told of now, and not when a long change set has run.
+  const told = [call.recordMore({ outcome }), request.breakGlass && announceOperation(call.services, decided)];
+  await Promise.all([Promise.all(told).catch((error) => logFault(call.id, error)), call.workflows.wake(id)]);
   return viewOf(call, decided);
 }
 

@@ -5,6 +5,7 @@ import type { Agent } from "../governance/configuration";
 import type { Load, OperationIndex } from "../store/operation-index";
 
 const minuteMs = 60_000;
+const hourMs = 60 * minuteMs;
 const raiseIt = "An administrator can raise the agent's limits.";
 
 /** A token bucket for each agent, which holds a minute's calls. Each instance of the app has its own. */
@@ -16,7 +17,7 @@ export class CallRates {
   spend({ id, limits: { callsPerMinute } }: Agent, calls = 1, alreadySpent = 0): Problem | undefined {
     const now = performance.now();
     const { spent = 0, at = now } = this.buckets.get(id) ?? {};
-    const total = Math.max(0, spent - ((now - at) * callsPerMinute) / minuteMs) + calls;
+    const total = Math.max(0, Math.min(spent, callsPerMinute) - ((now - at) * callsPerMinute) / minuteMs) + calls;
     if (total <= callsPerMinute) return void this.buckets.set(id, { spent: total, at: now });
 
     const limit = `Agent '${id}' may make ${callsPerMinute} calls a minute`;
@@ -31,25 +32,57 @@ export class CallRates {
   }
 }
 
+type Entry = Load & { id: string };
+
+/** However low its limit on pending requests, an agent may change its mind this often in an hour. */
+const fewestWithdrawals = 5;
+
 /** Holds an agent to its limits on what it has open. Requests that race on different instances can each pass them once. */
 export class OpenLimits {
   /** What this instance has let through but the index may not list yet. */
-  private readonly admitted = new Set<Load & { id: string; agentId: string }>();
+  private readonly admitted = new Set<Entry & { agentId: string }>();
+  /** When each agent withdrew requests. Approvers were told of each, so asking and cancelling could flood them. */
+  private readonly withdrawals = new LRUCache<string, number[]>({ max: 100_000, ttl: hourMs });
 
   constructor(private readonly index: OperationIndex) {}
 
-  async admit(agent: Agent, request: Load & { id: string }, markOpen: () => Promise<void>): Promise<void> {
+  noteWithdrawal(agent: Agent): void {
+    this.withdrawals.set(agent.id, [...this.recentWithdrawals(agent), Date.now()]);
+  }
+
+  /** Refuses ahead of `admit`, so that Azure is not read for a preview that nobody will see. */
+  async checkMayAsk(agent: Agent, id: string): Promise<void> {
+    this.check(agent, { id, asks: true }, await this.index.listOpen(agent.id));
+  }
+
+  async admit(agent: Agent, request: Entry, markOpen: () => Promise<void>): Promise<void> {
     const ahead = [...this.admitted].filter(({ agentId }) => agentId === agent.id);
     const own = { ...request, agentId: agent.id };
     this.admitted.add(own);
     try {
-      const others = new Map([...ahead, ...(await this.index.listOpen(agent.id))].map((entry) => [entry.id, entry]));
-      others.delete(request.id);
-      checkLoad(agent, request, [...others.values()]);
+      this.check(agent, request, [...ahead, ...(await this.index.listOpen(agent.id))]);
       await markOpen();
     } finally {
       this.admitted.delete(own);
     }
+  }
+
+  private recentWithdrawals({ id }: Agent): number[] {
+    return (this.withdrawals.get(id) ?? []).filter((at) => at > Date.now() - hourMs);
+  }
+
+  private check(agent: Agent, request: Entry, open: Entry[]): void {
+    const withdrawn = this.recentWithdrawals(agent).length;
+    if (request.asks && withdrawn >= Math.max(fewestWithdrawals, agent.limits.pendingApprovals)) {
+      throw new Problem(
+        "LIMIT_REACHED",
+        `Agent '${agent.id}' has cancelled ${withdrawn} requests that needed a person in the last hour, which is its limit.`,
+        `Stop, and tell a person. ${raiseIt}`,
+      );
+    }
+    const others = new Map(open.map((entry) => [entry.id, entry]));
+    others.delete(request.id);
+    checkLoad(agent, request, [...others.values()]);
   }
 }
 
@@ -60,7 +93,7 @@ function checkLoad({ id, limits }: Agent, request: Load, others: Load[]): void {
     throw refuse(`already has ${limits.pendingApprovals} unfinished request(s) that need a person, which is its limit`);
   }
   const open = others.reduce((sum, { changes = 0 }) => sum + changes, 0);
-  if (open + (request.changes ?? 0) > limits.openChanges) {
+  if (request.changes && open + request.changes > limits.openChanges) {
     throw refuse(`may have ${limits.openChanges} unfinished changes; it has ${open}, and this adds ${request.changes}`);
   }
 }

@@ -84,7 +84,10 @@ export async function createChange(
   }
 
   const { effect, approval, expiresInSeconds } = termsOf(permissions, grant.now);
-  if (approval) for (const step of steps) step.impact = await assess(call, grant, azure, step);
+  if (approval) {
+    await call.services.openLimits.checkMayAsk(grant.agent, request.id);
+    for (const step of steps) step.impact = await assess(call, grant, azure, step);
+  }
   const requests = changes.map((change) => change.request);
   const operation = newOperation(
     call,

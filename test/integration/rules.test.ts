@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { groupOf, uniqueName, vm } from "../e2e/estate";
+import { groupOf, subscriptionOf, uniqueName, vm } from "../e2e/estate";
 import { eventually, ok, problem, useGateway } from "../e2e/gateway";
 
 const gateway = useGateway();
@@ -54,6 +54,18 @@ describe("a team's role", () => {
       states.push(ok(await gateway.decide(operation, { token: await person([role]) }), 200).state);
     }
     expect(states).toEqual(["pending_approval", "pending_approval", "approved"]);
+  });
+
+  test("a team that has only a part of the target, or of a set, joins the ordinary approvers", async () => {
+    const { target } = await governed({ approverRole: "Approver.A" });
+    const { key } = await gateway.addAgent({ writes: "ask" });
+    const changes = [target, await gateway.add(vm())].map(({ id }) => ({ action: "restart", resourceId: id }));
+    const set = ok(await gateway.tool(key, "submit_change_set", { changes, idempotencyKey: "mixed" }), 202);
+    expect(ok(await gateway.decide(set, { token: await person(["Approver.A"]) }), 200).state).toBe("pending_approval");
+    expect((await gateway.approveAndFinish(set)).state).toBe("succeeded");
+
+    const { approval } = ok(await gateway.tag(subscriptionOf(), { a: "b" }, { key }), 202);
+    expect(approval.roles.map(({ role }) => role)).toEqual(expect.arrayContaining(["Approver", "Approver.A"]));
   });
 
   test("an approval from before the rule named a team no longer counts", async () => {
@@ -172,6 +184,17 @@ describe("limits", () => {
     });
   });
 
+  test("asking and cancelling in a loop is stopped, and writes that need nobody go on", async () => {
+    const { key } = await gateway.addAgent({ writes: "allow", limits: { pendingApprovals: 1 } });
+    const { id } = await gateway.add(vm());
+    for (let round = 0; round < 5; round++) {
+      const operation = await eventually(() => ask({ id }, { key }));
+      ok(await gateway.request(key, "POST", `/v1/operations/${operation.id}/cancel`), 200);
+    }
+    expect(await gateway.restart(id, { key })).toMatchObject(problem(429, "LIMIT_REACHED", "cancelled 5"));
+    expect((await gateway.tag(id, { a: "b" }, { key })).status).toBeLessThan(300);
+  });
+
   test("racing requests cannot pass the limit on pending ones; a repeat and a freed place can", async () => {
     const { key } = await gateway.addAgent({ writes: "ask", limits: { pendingApprovals: 2 } });
     const { id } = await gateway.add(vm());
@@ -179,6 +202,8 @@ describe("limits", () => {
     const replies = await Promise.all([0, 1, 2, 3, 4, 5].map(request));
     expect(replies.map(({ status }) => status).sort()).toEqual([202, 202, 429, 429, 429, 429]);
     expect(await request(6)).toMatchObject(problem(429, "LIMIT_REACHED", "2 unfinished"));
+    const traffic = await gateway.azureTrafficDuring(() => request(7));
+    expect(traffic.filter(({ url }) => /Microsoft\.(Authorization|Insights|ResourceHealth)/.test(url))).toEqual([]);
 
     const accepted = replies.findIndex(({ status }) => status === 202);
     ok(await gateway.decide(ok(await request(accepted), 202), { decision: "reject" }), 200);
