@@ -11,6 +11,7 @@ import { Text } from "../ui/text";
 import { BreakGlass } from "./break-glass";
 import type { OperationProps } from "./props";
 import { isPerson } from "./statuses";
+import { WithTimes } from "./with-times";
 import { Withdraw } from "./withdraw";
 
 type Choice = DecisionRequest["decision"] | "breakGlass" | "cancel";
@@ -63,7 +64,7 @@ export function Decision({ operation, onAnswer, extra, label = approveLabel(oper
         <div className="grid grid-cols-1 gap-2.5" aria-busy={isBusy}>
           {isPending && viewer?.whyNot && (
             <Callout Icon={Lock} tone="tone-neutral">
-              <Text>{viewer.whyNot}</Text>
+              <WithTimes>{viewer.whyNot}</WithTimes>
             </Callout>
           )}
           {viewer?.mayReject && (
@@ -136,7 +137,7 @@ function Refusal({ failure }: { failure: Failure }) {
   return (
     <Callout Icon={CircleAlert} tone="tone-bad" role="alert">
       <strong className="font-semibold">{isUncertain ? "Not confirmed." : "Not recorded."}</strong>{" "}
-      <Text>{failure.detail}</Text>{" "}
+      <WithTimes>{failure.detail}</WithTimes>{" "}
       {isUncertain ? "If it was recorded, the timeline will show it." : <Text>{failure.hint}</Text>}
     </Callout>
   );

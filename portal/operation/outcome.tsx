@@ -8,6 +8,7 @@ import { Changes } from "./changes";
 import type { OperationProps } from "./props";
 import { isPerson, statusOf } from "./statuses";
 import { TimeLeft } from "./time-left";
+import { WithTimes } from "./with-times";
 
 const headlines: Record<Exclude<OperationState, "pending_approval">, string> = {
   approved: "Cleared to run",
@@ -98,7 +99,7 @@ function Problem({ error }: { error: NonNullable<OperationView["error"]> }) {
   return (
     <>
       <p>
-        <Text>{error.detail}</Text>
+        <WithTimes>{error.detail}</WithTimes>
       </p>
       <p className="mb-1">
         <strong className="font-semibold">What to do:</strong> <Text>{error.hint}</Text>

@@ -9,6 +9,7 @@ import { Glance } from "./impact/glance";
 import type { OperationProps } from "./props";
 import { Resources } from "./resources";
 import { destructive, isPerson } from "./statuses";
+import { WithTimes } from "./with-times";
 
 const byAgent = { Icon: Bot, title: "Agent's reason", whose: "Its", noun: "agent", barred: "the agent's owner" };
 const byPerson = {
@@ -96,7 +97,7 @@ export function Policy({ operation: { agent, approval } }: OperationProps) {
   return (
     <Part title="Policy">
       <p className="text-sm">
-        <Text>{why}</Text>
+        <WithTimes>{why}</WithTimes>
       </p>
       <p className="mt-1 text-sm text-muted">
         {required === 1 ? "One person must approve" : `${required} different people must approve`}

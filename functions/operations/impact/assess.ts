@@ -27,7 +27,7 @@ export async function assess(call: Call, { agent }: Grant, azure: Azure, step: S
     checkCanWork(azure, step, agent.scopes),
     deed && step.action === "request" ? findings.read("Its state", stateFor(azure, deed)) : undefined,
     target && readSurroundings(azure, target, findings),
-    call.caller.kind === "agent" ? findings.read("The agent's earlier calls", earlierCalls(call, agent.id)) : undefined,
+    call.caller.kind === "agent" ? earlierCalls(call, agent.id, findings) : undefined,
     ...(deed ? relationsOf(deed).map((one) => findings.read(relationNames[one], readRelated(azure, deed, one))) : []),
   ]);
   if (raw?.refusal) throw raw.refusal;

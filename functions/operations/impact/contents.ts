@@ -1,11 +1,12 @@
 import type { Azure } from "../../azure/client";
-import { type List, readRows } from "../../azure/paging";
+import { type List, readAllRows, readRows } from "../../azure/paging";
 import { isContainer } from "../../azure/resource";
 import { resourceGroupList, resourceList } from "../../azure/resources";
 import { visibilityGaps } from "../../azure/visibility";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
-import { type ResourceId, resourceGroupType } from "../../governance/resource-id";
+import { type ResourceId, resourceGroupScope, resourceGroupType, sameText } from "../../governance/resource-id";
+import { coveredBy } from "../../governance/scopes";
 import { orProblem } from "../execution/work";
 import { resultBy } from "../patience";
 
@@ -36,9 +37,22 @@ async function readMembers(azure: Azure, target: ResourceId): Promise<Member[] |
     visibilityGaps(azure, [target.id], "*/read"),
   ]);
   if (!resources || !groups || gaps.length > 0 || resources.length + groups.length > maxMembers) return undefined;
-  const rows = [...groups.map((group) => ({ ...group, type: resourceGroupType })), ...resources];
-  return rows.map(({ id, type, tags }) => ({ id, type, tags: tags ?? {} }));
+  return [...groups.map((group) => ({ ...group, type: resourceGroupType })), ...resources].map(memberOf);
 }
+
+/** The children that Azure lists for a resource, such as a server's databases or an app's slots. */
+export async function partsOf(azure: Azure, resource: ResourceId, type?: string): Promise<Member[]> {
+  if (!resource.resourceGroup || isContainer(resource)) return [];
+  const list = resourceList(resourceGroupScope(resource.subscriptionId, resource.resourceGroup), { type });
+  const isWithin = coveredBy([resource.id]);
+  return (await readAllRows(azure, list, ({ id }) => isWithin(id) && !sameText(id, resource.id))).map(memberOf);
+}
+
+const memberOf = ({ id, type, tags }: Omit<Member, "tags"> & { tags?: Tags | null }) => ({
+  id,
+  type,
+  tags: tags ?? {},
+});
 
 async function wholeList<Row>(azure: Azure, list: List<Row>): Promise<Row[] | undefined> {
   const { rows, next } = await readRows(azure, list, { limit: maxMembers + 1, keep: () => true });

@@ -2,29 +2,36 @@ import type { AuditRecord } from "../../contract/audit";
 import type { Happening } from "../../contract/impact";
 import { secondsAfter } from "../../governance/operation/record";
 import type { Call } from "../call";
-import { clip } from "./findings";
+import { clip, type Findings } from "./findings";
 
 const lookBackSeconds = 15 * 60;
 const maxCalls = 6;
 const waiting = ["get_operation", "read_operation"];
+const subject = "The agent's earlier calls";
 
-/** The agent's latest calls, refusals included, newest first. */
-export async function earlierCalls({ services, id: callId }: Call, agentId: string): Promise<Happening[]> {
+/** The agent's latest calls, refusals included, newest first. A search that was cut short is noted. */
+export async function earlierCalls(call: Call, agentId: string, findings: Findings): Promise<Happening[] | undefined> {
+  const { calls, cutAt } = (await findings.read(subject, search(call, agentId))) ?? {};
+  if (!calls || !cutAt || calls.length === maxCalls) return calls;
+  findings.note(subject, `The audit log is busy, so it was searched only back to ${cutAt}.`);
+  return calls.length > 0 ? calls : undefined;
+}
+
+async function search({ services, id: callId }: Call, agentId: string) {
   const since = secondsAfter(new Date().toISOString(), -lookBackSeconds);
-  const isItsOwn = ({ actor, kind, action, ...record }: AuditRecord) =>
+  const matches = ({ actor, kind, action, ...record }: AuditRecord) =>
     actor.kind === "agent" &&
     actor.id === agentId &&
     (kind === "call" || kind === "ending") &&
     record.callId !== callId &&
     !waiting.includes(action);
-  // Older records fill the limit, which ends the search. A call can have two records.
-  const matches = (record: AuditRecord) => record.time < since || isItsOwn(record);
-  const { records } = await services.auditReader.search({ matches, limit: 3 * maxCalls, since });
+  // A call can have several records.
+  const { records, next, pausedAt } = await services.auditReader.search({ matches, limit: 3 * maxCalls, since });
 
   const calls = new Map<string, Happening>();
   for (const { time: at, action, outcome, code, target, operationId, ...record } of records) {
     const key = operationId ?? record.callId ?? record.hash;
-    if (at < since || calls.has(key)) continue;
+    if (calls.has(key)) continue;
     const wasStored = outcome !== "refused" && outcome !== "error";
     calls.set(key, {
       at,
@@ -35,5 +42,6 @@ export async function earlierCalls({ services, id: callId }: Call, agentId: stri
       operationId: wasStored ? operationId : undefined,
     });
   }
-  return [...calls.values()].slice(0, maxCalls);
+  const reached = next && (pausedAt ?? records.at(-1)?.time);
+  return { calls: [...calls.values()].slice(0, maxCalls), cutAt: reached && reached > since ? reached : undefined };
 }

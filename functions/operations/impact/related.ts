@@ -1,20 +1,19 @@
 // What goes down or away with a target. It is read for the approver, and again before the send.
 import { z } from "zod";
 import type { Azure } from "../../azure/client";
-import { readAllRows } from "../../azure/paging";
 import { isContainer } from "../../azure/resource";
 import { ignoringCase, kql } from "../../azure/resource-graph/kql";
 import { readPage } from "../../azure/resource-graph/query";
-import { azureTagsSchema, resourceList } from "../../azure/resources";
+import { azureTagsSchema } from "../../azure/resources";
 import type { Related } from "../../contract/impact";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import { isProduction } from "../../contract/production";
 import { digestOf } from "../../governance/digest";
-import { foldCase, type ResourceId, resourceGroupScope, sameText } from "../../governance/resource-id";
-import { coveredBy, overlaps } from "../../governance/scopes";
+import { foldCase, type ResourceId, sameText } from "../../governance/resource-id";
+import { overlaps } from "../../governance/scopes";
 import { attachmentsIn } from "./attachments";
-import { contentsOf } from "./contents";
+import { contentsOf, partsOf } from "./contents";
 import type { Deed } from "./deed";
 import { justRead } from "./state";
 
@@ -49,10 +48,8 @@ const readers: Record<Relation, (azure: Azure, deed: Deed) => Promise<[Related["
   },
 
   async parts(azure, { resource, kind }) {
-    const group = resourceGroupScope(resource.subscriptionId, resource.resourceGroup ?? "");
-    const list = resourceList(group, { type: kind === "delete" ? undefined : `${resource.type}/slots` });
-    const isPart = ({ id }: Row) => coveredBy([resource.id])(id) && !sameText(id, resource.id);
-    return [[kind === "delete" ? "deleted" : "kept", await readAllRows(azure, list, isPart)]];
+    if (kind === "delete") return [["deleted", await partsOf(azure, resource)]];
+    return [["kept", await partsOf(azure, resource, `${resource.type}/slots`)]];
   },
 
   async attached(azure, { resource, kind }) {

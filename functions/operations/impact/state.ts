@@ -42,9 +42,10 @@ export function refusalToRestart(target: ResourceId, state: string | undefined):
 
 /** For a raw request: its target's state, and the refusal that this calls for, if any. */
 export async function stateFor(azure: Azure, deed: Deed): Promise<{ state?: string; refusal?: Problem }> {
-  const { resource: target, verb } = deed;
+  const { resource: target, kind, verb } = deed;
   // Many child types take actions and yet cannot be read, so their absence proves nothing.
-  const mustExist = verb !== undefined && (kindOf(target) !== undefined || !target.parent);
+  const isReadable = kindOf(target) !== undefined || !target.parent;
+  const mustExist = isReadable && (verb !== undefined || kind === "delete");
   if (!mustExist && !kindOf(target)) return {};
   const seen = await orProblem(justRead(azure, target));
   if (seen instanceof Problem) {

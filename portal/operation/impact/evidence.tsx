@@ -4,6 +4,7 @@ import { Disclosure } from "../../ui/disclosure";
 import { Part } from "../../ui/part";
 import { Text } from "../../ui/text";
 import { production } from "../statuses";
+import { WithTimes } from "../with-times";
 import { Happenings } from "./happenings";
 import { lastSegment, loadFigure, relatedSentence } from "./words";
 
@@ -19,7 +20,7 @@ export function Evidence({ impact: { related, health, load, activity, earlier, u
               <div key={what}>
                 <dt className="font-medium">{what}</dt>
                 <dd className="text-muted">
-                  <Text>{why}</Text>
+                  <WithTimes>{why}</WithTimes>
                 </dd>
               </div>
             ))}

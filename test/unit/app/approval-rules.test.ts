@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
 import { matchingRules } from "../../../functions/governance/approval-rules";
 import { configurationSchema, withDefaults } from "../../../functions/governance/configuration";
+import { permit } from "../../../functions/governance/decide";
 import { frozenAt } from "../../../functions/governance/freezes";
+import { approvalTermsOf } from "../../../functions/governance/operation/terms";
+import { earlierCalls } from "../../../functions/operations/impact/earlier";
+import { Findings } from "../../../functions/operations/impact/findings";
 
 const parse = (rule) => configurationSchema.safeParse({ approvalRules: [{ id: "rule", ...rule }] });
 const ruleOf = (rule) => parse(rule).data.approvalRules[0];
@@ -29,6 +33,8 @@ test.each(["2027-12-24", "2027-12-24T00:00", "12/01/2027", "2026-01-01T00:00Z"])
 test.each([
   [{ tags: {} }, false],
   [{ tags: undefined, type: "a/db" }, true],
+  [{ tags: {}, parentTags: { env: "prod" }, type: "a/db/replicas" }, true],
+  [{ tags: { env: "prod" }, type: "a/dbs" }, false],
   [{ tags: {}, contents: "unknown" }, true],
   [{ tags: {}, contents: [{ type: "A/DB", tags: { Env: "Prod" } }] }, true],
   [{ tags: { env: "prod" }, contents: [{ type: "a/db", tags: {} }] }, false],
@@ -36,6 +42,43 @@ test.each([
   const rule = ruleOf({ match: { types: ["a/db"], tags: { env: "prod" } } });
   const request = { tool: "any", effect: "destructive", target: "/g", subject: { type: "group", ...facts } };
   expect(matchingRules([rule], request)).toEqual(matches ? [rule] : []);
+});
+
+const teamTags = { team: "a" };
+
+test.each([
+  [{ tags: teamTags }, "/s/g", { tags: teamTags }, { "Approver.A": 2 }],
+  [{ scopes: ["/s/g"] }, "/s/g", { tags: undefined }, { "Approver.A": 2 }],
+  [
+    { types: ["role"] },
+    "/s",
+    { tags: {}, contents: [{ type: "role", tags: {}, isTarget: true }] },
+    { "Approver.A": 2 },
+  ],
+  [{ scopes: ["/s/g"] }, "/s", { tags: {} }, { "Approver.A": 1, Approver: 2 }],
+  [{ tags: teamTags }, "/s/g", { tags: undefined }, { "Approver.A": 1, Approver: 2 }],
+  [{ tags: teamTags }, "/", { tags: {}, contents: "unknown" }, { "Approver.A": 1, Approver: 2 }],
+  [
+    { tags: teamTags },
+    "/s/g",
+    { tags: {}, contents: [{ type: "vm", tags: teamTags }] },
+    { "Approver.A": 1, Approver: 2 },
+  ],
+])("with a team's rule on %j and a quorum of two, %s with %j needs %j", (match, target, facts, needed) => {
+  const approvalRules = [{ ...ruleOf({ approverRole: "Approver.A" }), match }, ruleOf({ approvals: 2 })];
+  const agent = { scopes: ["/"], writes: "ask", excludedTools: [] };
+  const grant = { agent, connection: { tier: "write" }, approvalRules, ownScopes: [] };
+  const intent = { tool: "any", effect: "destructive", target, subject: { type: "group", ...facts } };
+  const { roles } = approvalTermsOf([permit(grant, intent)]);
+  expect(Object.fromEntries(roles.map(({ role, required }) => [role, required]))).toEqual(needed);
+});
+
+test("earlier calls that a busy log hid are not known, which is not the same as none", async () => {
+  const pausedAt = new Date().toISOString();
+  const auditReader = { search: async () => ({ records: [], next: {}, pausedAt }) };
+  const findings = new Findings();
+  expect(await earlierCalls({ services: { auditReader } }, "agent", findings)).toBeUndefined();
+  expect(findings.unread).toMatchObject([{ why: expect.stringContaining(pausedAt) }]);
 });
 
 test("a stored document that lacks a field gets its safe default", () => {
