@@ -46,8 +46,6 @@ export interface Intent {
 interface Ruling {
   effect: Effect;
   rules: ApprovalRule[];
-  /** The same for all the permissions of one change. */
-  change?: string;
   /** A team decides it in place of the ordinary approvers. */
   belongsToTeam?: boolean;
 }
@@ -86,7 +84,7 @@ export function decide(grant: Grant, intent: Intent): Verdict {
   const frozen = frozenAt(freezes, grant.now);
   if (frozen && (!mayBreakGlass || agent.unattended)) return { verdict: "refuse", problem: changeFrozen(frozen) };
   const belongsToTeam = rules.some((rule) => target && subject && givesToTeam(rule, target, subject));
-  const ruling = { effect, rules, change: `${intent.effect} ${target}`, belongsToTeam };
+  const ruling = { effect, rules, belongsToTeam };
   if (effect === "write" && agent.writes === "allow") {
     return frozen ? { verdict: "ask", ...ruling, why: describeFreeze(frozen) } : { verdict: "allow", ...ruling };
   }

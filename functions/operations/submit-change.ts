@@ -72,12 +72,12 @@ export async function createChange(
 ): Promise<Operation> {
   const azure = call.services.connections.open(grant.connection);
   const steps: Step[] = [];
-  const permissions: Permission[] = [];
+  const permissions: Permission[][] = [];
   for (const change of changes) {
     const action = actions[change.action];
     const inspected = await action.inspect(azure, change);
     // The target's tags are known only now, and they can make the request stricter than its tool.
-    permissions.push(permit(grant, intentOf(request, change, inspected)));
+    permissions.push([permit(grant, intentOf(request, change, inspected))]);
     const { contents, ...facts } = inspected;
     const preview = action.preview(change, facts);
     steps.push({ ...change, effect: request.effect, facts, preview, progress: { phase: "waiting" } });

@@ -1,4 +1,6 @@
-import { beforeEach, expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { demoPeople } from "../../local/sign-in/directory";
 import { describeInBrowser } from "../support/browser";
 import { useGateway } from "./support/gateway";
@@ -266,6 +268,28 @@ describeInBrowser("administration", () => {
       auditRetention: { days: 30 },
       shutdownScopes: [`/subscriptions/${subscriptionId}`],
     });
+  });
+
+  test("a channel is added, given its URL and tested, and the URL is not shown again", async () => {
+    const posts = [];
+    const receiver = createServer((request, response) => response.end(String(posts.push(request.url))));
+    await once(receiver.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => receiver.close().closeAllConnections());
+    const page = await newVisitor(phone);
+    await openAs(page, "Demo admin", gateway.portal("/notifications"));
+    await link(page, "Add a channel").tap();
+    await field(page, "Id").fill("platform");
+    await page.getByRole("radio", { name: /^Signed webhook/ }).check();
+    await reviewAndSave(page, /kind: webhook/);
+
+    const channels = page.getByRole("list", { name: "Channels" });
+    await field(page, "Webhook URL").fill(`http://127.0.0.1:${receiver.address().port}/path-token`);
+    await button(page, "Save URL").tap();
+    await button(page, "Send a test").tap();
+    await expectText(channels, /Delivering.*answered 200.*whsec_/s);
+    expect(posts).toEqual(["/path-token"]);
+    expect(await page.content()).not.toContain("path-token");
+    await expectUsable(page);
   });
 
   test("a pause is shown to everyone on every page, and an auditor is offered no way to change anything", async () => {

@@ -179,8 +179,12 @@ describe("a raw request", () => {
       resource("Microsoft.Network/networkInterfaces", uniqueName("nic"), { properties: { virtualMachine: { id } } });
     const [extension, nic] = [child(target, "extensions", "monitor", {}), refersTo(target.id.toUpperCase())];
     await gateway.add(target, extension, nic, refersTo(`${target.id}0`));
+    // The simulator loads its query parser on first use, which can outlast a preview's patience.
+    await gateway.read(gateway.agents.reader, "query_resources", { scope: groupOf() });
     const operation = ok(await request("DELETE", target.id, "2024-03-01"), 202);
-    expect((await impactOf(operation)).related).toMatchObject([
+    const { related, unread } = await impactOf(operation);
+    expect(unread).toEqual([]);
+    expect(related).toMatchObject([
       { relation: "parts", fate: "deleted", items: [{ id: extension.id }] },
       { relation: "attached", fate: "deleted", items: [{ id: osDisk }] },
       { relation: "attached", fate: "kept", items: [{ id: dataDisk }] },
@@ -189,11 +193,19 @@ describe("a raw request", () => {
     expect((await gateway.approveAndFinish(operation)).state).toBe("succeeded");
   });
 
+  test("to delete a resource answers to the rules on its children", async () => {
+    const app = site();
+    await gateway.add(app, { ...slotOf(app, "live"), tags: { env: "prod" } });
+    expect(ok(await request("DELETE", app.id, "2024-04-01"), 202).approval.required).toBe(2);
+  });
+
   test("is refused for a target that is stopped or missing, and goes stale when a stopped one is started", async () => {
     const target = await gateway.add(vm({ state: "deallocated" }));
     const restart = (id) => request("POST", `${id}/restart`, "2024-03-01");
     expect(await restart(target.id)).toMatchObject(problem(409, "TARGET_NOT_RUNNING", "deallocated"));
     expect(await restart(vm().id)).toMatchObject(problem(404, "AZURE_NOT_FOUND"));
+    expect(await request("DELETE", vm().id, "2024-03-01")).toMatchObject(problem(404, "AZURE_NOT_FOUND"));
+    expect(await deleteGroup(newGroup())).toMatchObject(problem(404, "AZURE_NOT_FOUND"));
     const operation = ok(await request("DELETE", target.id, "2024-03-01"), 202);
     await gateway.add({ ...target, properties: { ...power("running"), vmId: target.properties.vmId } });
     expect((await gateway.approveAndFinish(operation)).error.detail).toContain("from deallocated to running");

@@ -69,7 +69,7 @@ export function checkStillPermitted(operation: Operation, step: Step, facts: Tar
   const permissions = tools.map((tool) => permit(grant, intentOf({ tool, effect }, step, facts)));
   if (permissions.every(({ verdict }) => verdict === "allow")) return;
 
-  const terms = approvalTermsOf(permissions);
+  const terms = approvalTermsOf([permissions]);
   const owners = [operation.agent.owner.id, grant.agent.owner.id];
   const given = operation.approval ? approvalsGiven(operation.approval) : [];
   const counted = given.filter(({ by }) => terms.ownerMayApprove || !owners.includes(by.id));

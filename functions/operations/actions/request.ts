@@ -30,7 +30,9 @@ export const requestAction: Action = {
 
     const isTarget = currentUrl !== undefined && sameText(decodeURIComponent(currentUrl.split("?")[0] ?? ""), target);
     const survey: Survey =
-      exact.service === "graph" ? { tags: {} } : await surveyTarget(azure, judged, isTarget ? current : undefined);
+      exact.service === "graph"
+        ? { tags: {} }
+        : await surveyTarget(azure, exact, judged, isTarget ? current : undefined);
     const { isMissing, ...facts } = survey;
     const { effect, rule, summary, reversible, references, changes, tagsAfter } = judged;
     const consequence = [

@@ -1,12 +1,12 @@
 import type { Azure } from "../../azure/client";
 import { factsAfter, familyOf } from "../../governance/change-sets/families";
-import { permissionsOf, termsOfSet } from "../../governance/change-sets/judging";
+import { permissionsOf } from "../../governance/change-sets/judging";
 import { risksOf } from "../../governance/change-sets/overview";
 import type { Item } from "../../governance/change-sets/record";
 import type { Grant, Permission } from "../../governance/decide";
 import { requestHashOf } from "../../governance/operation/hashes";
 import type { Change, TargetFacts } from "../../governance/operation/record";
-import type { Terms } from "../../governance/operation/terms";
+import { type Terms, termsOf } from "../../governance/operation/terms";
 import { actions } from "../actions";
 import { workCheckFor } from "./can-work";
 import { inspectorFor } from "./inspecting";
@@ -36,7 +36,7 @@ export async function judgeItems(
   const passing = async <One extends Planned, Result>(list: One[], work: (one: One) => Result | Promise<Result>) =>
     (await Promise.all(list.map((one) => refusals.unless(one.index, one.change.resourceId, () => work(one))))).flat();
   const termsFor = (list: Judged[]) =>
-    termsOfSet(
+    termsOf(
       list.flatMap(({ byLook }) => byLook),
       grant.now,
     );

@@ -87,7 +87,10 @@ export async function openSet(
   { reason, ...request }: Pick<Operation, "id" | "fingerprint" | "reason">,
   { items, terms: { effect, approval, expiresInSeconds }, ...how }: Contents,
 ): Promise<Operation> {
-  if (approval) await previewRiskiest(call, grant, items);
+  if (approval) {
+    await call.services.openLimits.checkMayAsk(grant.agent, request.id);
+    await previewRiskiest(call, grant, items);
+  }
   const set: SetRecord = {
     ...how,
     summary: summaryOfItems(items, how.undoes !== undefined),

@@ -2,6 +2,7 @@
 import type { Azure } from "../../azure/client";
 import { incarnationOf } from "../../azure/incarnation";
 import { readResource, resourceSchema } from "../../azure/resource";
+import type { ExactRequest } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import type { Member } from "../../governance/approval-rules";
 import type { TargetFacts } from "../../governance/operation/record";
@@ -9,7 +10,8 @@ import type { Circumstances, Judged } from "../../governance/requests";
 import { parseResourceId } from "../../governance/resource-id";
 import { parentTagsOf } from "../actions/parent-tags";
 import { orProblem } from "../execution/work";
-import { contentsOf } from "../impact/contents";
+import { contentsOf, partsOf } from "../impact/contents";
+import { deedOf } from "../impact/deed";
 
 const maxReferencesRead = 20;
 
@@ -25,14 +27,23 @@ export async function lookAt<Seen>(reading: Promise<Seen>): Promise<Seen | null 
 }
 
 /** `current` is the target itself, if that has been read already. */
-export async function surveyTarget(azure: Azure, judged: Judged, current: Circumstances["current"]): Promise<Survey> {
+export async function surveyTarget(
+  azure: Azure,
+  request: ExactRequest,
+  judged: Judged,
+  current: Circumstances["current"],
+): Promise<Survey> {
   const changed = judged.references.filter(({ access }) => access === "change");
-  const [own, others] = await Promise.all([
+  const deed = deedOf(request);
+  const [own, children, others] = await Promise.all([
     survey(azure, judged.target, current),
+    deed?.kind === "delete" ? lookAt(partsOf(azure, deed.resource)) : [],
     changed.length > maxReferencesRead ? undefined : Promise.all(changed.map(({ id }) => membersAt(azure, id))),
   ]);
   // A rule for role assignments, or for a resource that the body moves or joins, applies as if the target held them.
-  const parts = [own.contents ?? [], [{ type: judged.type, tags: own.tags }], ...(others ?? ["unknown" as const])];
+  const itself = [{ type: judged.type, tags: own.tags, isTarget: true }];
+  const deleted = children === "unreadable" ? "unknown" : (children ?? []);
+  const parts = [own.contents ?? [], itself, deleted, ...(others ?? ["unknown" as const])];
   return { ...own, contents: parts.includes("unknown") ? "unknown" : parts.flatMap((part) => part as Member[]) };
 }
 

@@ -69,7 +69,7 @@ test.each([
   const agent = { scopes: ["/"], writes: "ask", excludedTools: [] };
   const grant = { agent, connection: { tier: "write" }, approvalRules, ownScopes: [] };
   const intent = { tool: "any", effect: "destructive", target, subject: { type: "group", ...facts } };
-  const { roles } = approvalTermsOf([permit(grant, intent)]);
+  const { roles } = approvalTermsOf([[permit(grant, intent)]]);
   expect(Object.fromEntries(roles.map(({ role, required }) => [role, required]))).toEqual(needed);
 });
 

@@ -29,7 +29,7 @@ function rulesOf({ permissions }: Judgement, approvalRules: ApprovalRule[], now:
 function verdictOf(judgement: Judgement, now: string): Pick<WhatIf, "verdict" | "effect" | "why" | "approval"> {
   const { permissions } = judgement;
   if (permissions.length === 0) return { verdict: "allow", effect: "read", why: whyAllowed.read };
-  const { effect, approval, expiresInSeconds = 0 } = judgement.terms ?? termsOf(permissions, now);
+  const { effect, approval, expiresInSeconds = 0 } = judgement.terms ?? termsOf([permissions], now);
   if (!approval) return { verdict: "allow", effect, why: whyAllowed.write };
   const { why, required, roles = [], ownerMayApprove, mayBreakGlass = false, notify = [] } = approval;
   const terms = { required, roles, ownerMayApprove, mayBreakGlass, expiresInSeconds, notify };
