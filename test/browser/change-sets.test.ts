@@ -49,9 +49,10 @@ describeInBrowser("change sets", () => {
     const names = ["vm-first", "vm-second", "vm-third"];
     const ids = await Promise.all(names.map((name) => gateway.putVm(name)));
     const changes = ids.map((resourceId) => ({ action: "restart", resourceId }));
-    const set = await gateway.ask("submit_change_set", { changes });
+    await gateway.ask("submit_change_set", { changes });
     const page = await newVisitor();
-    await openAs(page, "Approver 1", set.approvalUrl);
+    await openAs(page, "Approver 1", gateway.portal("/"));
+    await page.getByRole("link", { name: "Restart 3 resources" }).click();
 
     await gateway.addFault({ method: "POST", urlIncludes: "/vm-first/restart", delayMs: 4000 });
     await button(page, "Approve 3 changes").click();
