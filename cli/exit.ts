@@ -6,7 +6,7 @@ export const exitCodes = {
   failed: { code: 1, meaning: "Failed: the gateway, Azure or the operation reported an error" },
   invalid: { code: 2, meaning: "The command line, its arguments or its file are wrong" },
   denied: { code: 3, meaning: "Not signed in, or not allowed" },
-  incomplete: { code: 4, meaning: "The answer has gaps" },
+  incomplete: { code: 4, meaning: "The answer has gaps, or a person stopped part of a change set" },
   open: { code: 5, meaning: "The operation has not ended yet" },
   notRun: { code: 6, meaning: "The operation was rejected, cancelled, expired or stale; nothing changed" },
   unknown: { code: 7, meaning: "It is not known whether the change was made" },

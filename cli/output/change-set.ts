@@ -13,10 +13,9 @@ export function factsOfSet({ id, set }: OperationView) {
   };
 }
 
-/** Where its state alone would tell a script that all, or nothing, was changed. */
-export function outcomeOfSet({ state, set }: OperationView): Outcome | undefined {
-  if (state === "cancelled" && set?.counts.succeeded) return "failed";
-  return state === "succeeded" && set?.counts.left_out ? "incomplete" : undefined;
+/** `cancelled` alone would tell a script that nothing was changed. */
+export function outcomeOfSet({ state, partlyApplied }: OperationView): Outcome | undefined {
+  return state === "cancelled" && partlyApplied ? "incomplete" : undefined;
 }
 
 export async function showItems(client: Countersign, id: string, options: FormatOptions & { state?: ItemState }) {

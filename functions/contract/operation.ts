@@ -109,6 +109,7 @@ export const operationSummarySchema = z.object({
   reason: z.string().optional().describe("The agent's own words; Countersign has not checked them"),
   approvals: z.object({ given: z.number(), required: z.number(), roles: z.array(z.string()).optional() }).optional(),
   breakGlass: z.boolean().optional(),
+  partlyApplied: z.boolean().optional().describe("A change set that ended with only some of its items applied"),
   frozen: frozenSchema.optional().describe("A freeze that now bars its approval"),
   waitingForRerun: z.boolean().optional().describe("It is approved, and is sent when the same command is run again"),
   createdAt: z.string(),

@@ -1,6 +1,7 @@
 // An operation as callers see it: no polling URLs, claims or secrets.
 
 import { hasEnded, type OperationState, type OperationSummary, type OperationView } from "../contract/operation";
+import { isPartlyApplied } from "../governance/change-sets/running";
 import { frozenAt } from "../governance/freezes";
 import { approvalsGiven } from "../governance/operation/quorum";
 import { targetOfChange, withoutDeclaredSecrets } from "../governance/operation/raw-request";
@@ -55,6 +56,7 @@ export function summaryOf(operation: Operation): OperationSummary {
       roles: approval.roles?.length ? approval.roles.map(({ role }) => role) : undefined,
     },
     breakGlass: approval?.breakGlass,
+    partlyApplied: (endedAt && operation.set && isPartlyApplied(operation.set)) || undefined,
     frozen: state === "pending_approval" ? frozenAt(approval?.freezes ?? [], new Date().toISOString()) : undefined,
     waitingForRerun: isWaitingForRerun(operation) || undefined,
     createdAt,

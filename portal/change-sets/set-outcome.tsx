@@ -20,7 +20,9 @@ const inBar = ["succeeded", "stale", "outcome_unknown", "failed"] as const;
 function headlineOf({ state, endedAt }: OperationView, { counts, total, stopped }: ChangeSet): string {
   const done = `${numeral(counts.succeeded ?? 0)} of ${numeral(total - (counts.left_out ?? 0))} done`;
   if (!endedAt) return `${stopped ? "Stopping" : "Under way"}: ${done}`;
-  if (state === "succeeded") return counts.left_out ? `Done, apart from ${numeral(counts.left_out)} left out` : "Done";
+  if (state === "succeeded") return "Done";
+  const { succeeded = 0, left_out: leftOut = 0 } = counts;
+  if (succeeded + leftOut === total) return `Done, apart from ${numeral(leftOut)} left out`;
   if (counts.succeeded) return `Partly applied: ${done}`;
   return counts.outcome_unknown ? "Some of it may have happened" : "None of it was applied";
 }
@@ -54,7 +56,7 @@ export function SetOutcome({ operation, set, onAnswer }: Props) {
           <Text>{set.stopped}</Text> {!endedAt && "What was already sent is followed to its end."}
         </p>
       )}
-      {error && <p>{error.hint}</p>}
+      {error && set.total > (set.counts.succeeded ?? 0) + (set.counts.left_out ?? 0) && <p>{error.hint}</p>}
       {set.recheck && <Recheck {...set.recheck} />}
       <FailedAction failure={cancel.failure} />
       {viewer?.mayCancel && (

@@ -1,5 +1,6 @@
 import {
   Ban,
+  ChartPie,
   CircleCheck,
   CircleHelp,
   CircleX,
@@ -37,8 +38,12 @@ export const brokenGlass: Status = { label: "Break-glass", Icon: Siren, tone: "t
 export const frozenNow: Status = { label: "Frozen", Icon: Snowflake, tone: "tone-accent" };
 const awaitingRerun: Status = { label: "Waiting for the re-run", Icon: SquareTerminal, tone: "tone-accent" };
 
-export const statusOf = ({ state, waitingForRerun }: OperationSummary) =>
-  waitingForRerun ? awaitingRerun : states[state];
+const partly: Status = { label: "Partly applied", Icon: ChartPie, tone: "tone-warn" };
+
+export function statusOf({ state, waitingForRerun, partlyApplied }: OperationSummary): Status {
+  if (waitingForRerun) return awaitingRerun;
+  return partlyApplied && state === "cancelled" ? partly : states[state];
+}
 
 /** A person who asks for a change stands in the agent's place, as its owner. */
 export const isPerson = (agent: Party) => agent.id.startsWith("person:");

@@ -200,7 +200,11 @@ describe("deciding", () => {
       problem(400, "INVALID_ARGUMENTS", "nothing"),
     );
     ok(await gateway.decide(set, { token, leftOut: [2] }), 200);
-    expect((await gateway.finished(set)).summary).toBe("Restart 3 resources (1 succeeded, 2 left out)");
+    expect(await gateway.finished(set)).toMatchObject({
+      state: "cancelled",
+      partlyApplied: true,
+      summary: "Restart 3 resources (1 succeeded, 2 left out)",
+    });
     expect(await statesOf(set)).toEqual(["left_out", "succeeded", "left_out"]);
     expect(await sendsTo(machines)).toEqual([0, 1, 0]);
   });

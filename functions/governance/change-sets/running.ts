@@ -104,7 +104,9 @@ function startWhatFits({ states, concurrency }: SetRecord, items: Item[]): numbe
 
 /** `stale` and `expired` promise that nothing changed, so a set that was partly applied ends as neither. */
 function endStateOf({ states, stop }: SetRecord): EndState {
-  if (states.every((state) => state === "succeeded" || state === "left_out")) return "succeeded";
+  if (states.every((state) => state === "succeeded")) return "succeeded";
+  // The agent asked for all of it, so what an approver left out counts as cancelled.
+  if (states.every((state) => state === "succeeded" || state === "left_out")) return "cancelled";
   if (states.includes("outcome_unknown")) return "outcome_unknown";
   if (states.includes("failed")) return "failed";
   if (stop?.state === "cancelled") return "cancelled";
@@ -112,20 +114,22 @@ function endStateOf({ states, stop }: SetRecord): EndState {
   return stop?.state ?? (states.includes("stale") ? "stale" : "cancelled");
 }
 
+export const isPartlyApplied = ({ states }: SetRecord) =>
+  states.includes("succeeded") && states.some((state) => state !== "succeeded");
+
 function endSet({ set, ...rest }: SetOperation, now: string): Operation {
   const { states, stop, summary } = set;
   const state = endStateOf(set);
   const tally = describeCounts(countsOf(states));
   // Lists and notifications show only the state and the summary, which must not pass for all or nothing.
-  const isPartial = states.includes("succeeded") && states.some((one) => one !== "succeeded");
-  const operation = { ...rest, set: { ...set, summary: isPartial ? `${summary} (${tally})` : summary } };
+  const operation = { ...rest, set: { ...set, summary: isPartlyApplied(set) ? `${summary} (${tally})` : summary } };
   const counts = `Of ${states.length} item${states.length === 1 ? "" : "s"}: ${tally}.`;
   if (state === "succeeded") return ended(operation, state, now, { detail: counts });
 
   const { body } = new Problem(
     "CHANGE_SET_INCOMPLETE",
     [counts, stop?.cause].filter(Boolean).join(" "),
-    "What succeeded stays as it is. Look at the other items, and ask again for only those that are still needed.",
+    "What succeeded stays as it is. Look at the other items, and ask again for only those that are still needed and were not left out.",
   );
   return ended(operation, state, now, { error: body });
 }

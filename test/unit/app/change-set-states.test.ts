@@ -62,7 +62,7 @@ test("whatever happens, items start once, in order and within bounds, and the en
     expect(started).toEqual(accepted.slice(0, started.length));
     expect(endings.length).toBe(started.length);
     const succeeded = endings.filter(({ state }) => state === "succeeded").length;
-    expect(operation.state === "succeeded").toBe(succeeded === accepted.length);
+    expect(operation.state === "succeeded").toBe(succeeded === plan.length);
     if (succeeded > 0) expect(["stale", "expired"]).not.toContain(operation.state);
   };
   fc.assert(fc.property(plans, fc.boolean(), fc.nat(30), fc.array(fc.nat(2)), check), { seed: 10, numRuns: 300 });
