@@ -1,6 +1,7 @@
 import { Problem } from "../contract/problem";
 import type { Agent, Configuration } from "./configuration";
 import type { Grant } from "./decide";
+import { standsForPerson } from "./requesters";
 
 /** The agent's grant on the named connection, or on its only one. With several, none is assumed. */
 export function grantOf(
@@ -11,11 +12,12 @@ export function grantOf(
 ): Grant {
   const choices = `Set 'connection' to one of: ${agent.connections.join(", ")}.`;
   const id = connectionId ?? (agent.connections.length === 1 ? agent.connections[0] : undefined);
-  if (id === undefined) throw new Problem("INVALID_ARGUMENTS", `Agent '${agent.id}' has several connections.`, choices);
+  const holder = standsForPerson(agent) ? "This gateway" : `Agent '${agent.id}'`;
+  if (id === undefined) throw new Problem("INVALID_ARGUMENTS", `${holder} has several connections.`, choices);
 
   const connection = configuration.connections.find((candidate) => candidate.id === id);
   if (!connection || !agent.connections.includes(id)) {
-    throw new Problem("CONNECTION_DENIED", `Agent '${agent.id}' has no connection named '${id}'.`, choices);
+    throw new Problem("CONNECTION_DENIED", `${holder} has no connection named '${id}'.`, choices);
   }
   const { approvalRules, changesPaused, shutdownScopes } = configuration;
   return { agent, connection, approvalRules, changesPaused, shutdownScopes, ownScopes, now: new Date().toISOString() };

@@ -5,6 +5,10 @@ import { type Agent, type Configuration, limitsSchema } from "./configuration";
 
 export const requestingRoles = ["Admin", "Approver"] as const;
 
+const personPrefix = "person:";
+
+export const standsForPerson = ({ id }: Agent) => id.startsWith(personPrefix);
+
 export type RequesterCredential = AgentCaller["credential"] | { personId: string };
 
 export const credentialOf = (caller: Caller): RequesterCredential =>
@@ -16,7 +20,7 @@ export const credentialOf = (caller: Caller): RequesterCredential =>
  */
 export function agentFor({ id, name }: Party, { connections }: Configuration): Agent {
   return {
-    id: `person:${id}`,
+    id: personPrefix + id,
     name,
     owner: { id, name },
     connections: connections.map((connection) => connection.id),

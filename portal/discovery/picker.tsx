@@ -105,7 +105,7 @@ export function Picker({ connections }: { connections: Choice[] }) {
   if (connections.length === 0) {
     return (
       <Placard as="h2" Icon={PlugZap} title="There is no connection to Azure">
-        An administrator adds one under Configuration.
+        An administrator adds one under Administration.
       </Placard>
     );
   }

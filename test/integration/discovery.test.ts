@@ -165,6 +165,11 @@ test("an auditor cancels their own discovery, and nobody else's", async () => {
   ok(await gateway.request(gateway.people.admin, "POST", `/v1/discoveries/${others.id}/cancel`), 200);
 });
 
+test("a person who names a wrong connection is not spoken of as an agent", async () => {
+  const astray = await asAuditor("POST", "/v1/discoveries", { ...inShop, connection: "nowhere" });
+  expect(astray.body.detail).toBe("This gateway has no connection named 'nowhere'.");
+});
+
 test("people see what changed, and the last ten of a group are kept", async () => {
   const name = uniqueName("group");
   const run = async () =>
