@@ -1,4 +1,5 @@
 import { Problem, type ProblemCode } from "../contract/problem";
+import { jsonOrNothing, valueAt } from "../governance/json";
 import { type Reply, retryAfterSeconds } from "./reply";
 import { narrowestRole } from "./roles";
 
@@ -97,33 +98,20 @@ export function describe({ code, message }: AzureError): string {
 
 /** Reads every envelope that Azure uses: wrapped in `error` or bare, capitalised or not, with nested causes. */
 export function azureErrorOf(body: unknown): AzureError {
-  const error = field(body, "error") ?? body;
-  const code = field(error, "code");
+  const error = valueAt(body, "error") ?? body;
+  const code = valueAt(error, "code");
   const message = [...new Set(messagesOf(error, 0))].join(" ").slice(0, 2000);
   return { code: typeof code === "string" ? code.slice(0, 200) : undefined, message };
 }
 
 function messagesOf(error: unknown, depth: number): string[] {
   if (typeof error !== "object" || error === null || depth > 5) return [];
-  const message = field(error, "message");
-  const causes = [field(error, "details"), field(error, "innererror")].flat();
+  const message = valueAt(error, "message");
+  const causes = [valueAt(error, "details"), valueAt(error, "innererror")].flat();
   return [
     ...(typeof message === "string" ? [message] : []),
     ...causes.flatMap((cause) => messagesOf(cause, depth + 1)),
   ];
-}
-
-function field(value: unknown, name: string): unknown {
-  if (typeof value !== "object" || value === null) return undefined;
-  return Object.entries(value).find(([key]) => key.toLowerCase() === name)?.[1];
-}
-
-export function jsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function deniedAction({ code, message }: AzureError): string | undefined {

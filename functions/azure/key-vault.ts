@@ -7,7 +7,8 @@ import {
 import type { GetTokenOptions, TokenCredential } from "@azure/identity";
 import { z } from "zod";
 import { contacting, noteContact } from "../contacts";
-import { azureErrorOf, describe, jsonOrNothing } from "./errors";
+import { jsonOrNothing } from "../governance/json";
+import { azureErrorOf, describe } from "./errors";
 
 export interface Vault {
   url: string;

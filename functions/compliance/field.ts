@@ -1,6 +1,7 @@
 import type { Evidence } from "../contract/compliance";
+import { isObject } from "../governance/json";
 import { maskText } from "../governance/secrets";
-import { isObject, type Row } from "./rows";
+import type { Row } from "./rows";
 
 /** A dotted path under `properties`; one that starts at another column; or an object of which only presence counts. */
 export type Read = string | { column: string } | { presence: string };

@@ -1,8 +1,9 @@
 import type { ComplianceGap, Coverage, Finding, Table, TableState } from "../contract/compliance";
+import { isObject } from "../governance/json";
 import { coverageGaps } from "./coverage";
 import type { Evaluator } from "./evaluator";
 import { distinctFindings } from "./findings";
-import { isObject, type Row, subscriptionOf, tableOf } from "./rows";
+import { type Row, subscriptionOf, tableOf } from "./rows";
 
 export interface Export {
   rows: Row[];

@@ -1,6 +1,7 @@
 import type { Table } from "../contract/compliance";
+import { isObject } from "../governance/json";
 import type { Needs, RowFilter } from "./control";
-import { everyType, isObject, type Row, tablesOf } from "./rows";
+import { everyType, type Row, tablesOf } from "./rows";
 
 export interface Fetch {
   /** A column, or one key of `properties`. What lies within is fetched whole, since its case and shape can vary. */

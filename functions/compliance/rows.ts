@@ -7,9 +7,6 @@ export interface Row {
   [column: string]: unknown;
 }
 
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 export const subscriptionOf = (id: string) => /^\/subscriptions\/([^/]+)/i.exec(id)?.[1]?.toLowerCase() ?? null;
 
 /** The id of what a child or extension resource belongs to: all that comes before the last `marker`. */

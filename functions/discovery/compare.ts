@@ -1,7 +1,8 @@
 // What changed between two discoveries of a group. What either could not read is never reported as a change.
-import { isObject } from "../compliance/rows";
+
 import type { Comparison, Difference, DiscoveredResource, Discovery } from "../contract/discovery";
 import type { ReadName } from "../contract/discovery-labels";
+import { isObject } from "../governance/json";
 import { foldCase } from "../governance/resource-id";
 import { edgeKey } from "./draft";
 import { distinctTexts, type Json, lastSegment, sortedBy } from "./values";

@@ -1,8 +1,8 @@
 // Whether a resource has a public endpoint, as far as its own configuration says.
 import { createEvaluator } from "../compliance";
-import { isObject } from "../compliance/rows";
 import type { Finding } from "../contract/compliance";
 import type { Exposure } from "../contract/discovery";
+import { isObject } from "../governance/json";
 import { foldCase, sameText } from "../governance/resource-id";
 import type { ResourceRecord } from "./evidence";
 import { at, distinctTexts, groupedBy, indexById, lastSegment, listAt, textAt } from "./values";

@@ -1,7 +1,7 @@
-import { isObject } from "../compliance/rows";
 import { severities } from "../contract/compliance";
 import type { Compliance, DiscoveredResource } from "../contract/discovery";
 import type { ReadName } from "../contract/discovery-labels";
+import { isObject } from "../governance/json";
 import { foldCase } from "../governance/resource-id";
 import type { Evidence, ResourceRecord, Verdict } from "./evidence";
 import { exposuresOf } from "./exposure";

@@ -1,5 +1,5 @@
 // Azure's records have no fixed order or letter case, and a discovery's output has both.
-import { isObject } from "../compliance/rows";
+import { isObject } from "../governance/json";
 import { foldCase } from "../governance/resource-id";
 
 export type Json = Record<string, unknown>;

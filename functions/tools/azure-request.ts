@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { jsonOrNothing } from "../azure/errors";
 import { answerOf, type Gap } from "../contract/answer";
 import { Problem } from "../contract/problem";
 import { requestTool } from "../governance/decide";
+import { jsonOrNothing } from "../governance/json";
 import { judgeOrRefuse, noCircumstances } from "../governance/operation/raw-request";
 import { parseRequest } from "../governance/requests";
 import { methods } from "../governance/requests/types";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { azureErrorOf, describe, jsonOrNothing } from "../../functions/azure/errors";
+import { azureErrorOf, describe } from "../../functions/azure/errors";
+import { jsonOrNothing } from "../../functions/governance/json";
 
 class Refusal extends Error {
   constructor(

@@ -1,6 +1,6 @@
+import { isObject } from "../../governance/json";
 import { type Control, check, cis, mcsb } from "../control";
 import { fail, notSet, pass } from "../judgement";
-import { isObject } from "../rows";
 import { allSettings, judgeSetting, mustBeOn, ruleOf, type Spellings } from "../setting";
 import { diskExport } from "./firewall";
 import { latestAssessment, machineAssessments, patchWording, powerState } from "./patches";

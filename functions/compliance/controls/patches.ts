@@ -1,7 +1,8 @@
+import { isObject } from "../../governance/json";
 import { type Context, relation } from "../control";
 import type { Field, Fields } from "../field";
 import { fail, ifKnown, type Judgement, judged, notEvaluable, pass } from "../judgement";
-import { idBefore, isObject } from "../rows";
+import { idBefore } from "../rows";
 
 export interface Assessment {
   judgement: Judgement;

@@ -1,6 +1,7 @@
+import { isObject } from "../../governance/json";
 import { type Control, check } from "../control";
 import { fail, pass } from "../judgement";
-import { everyType, isObject } from "../rows";
+import { everyType } from "../rows";
 
 const untaggableProviders =
   /^microsoft\.(classic\w*|security|advisor|guestconfiguration|authorization|policyinsights|resourcehealth|management|resources)\//;

@@ -1,3 +1,4 @@
+import { valueAt } from "../json";
 import { resourceGroupType } from "../resource-id";
 import { coveredBy } from "../scopes";
 import { mask, returnsSecrets } from "../secrets";
@@ -5,7 +6,6 @@ import type { ArmPath } from "./arm-path";
 import { judgeDeployment } from "./deployment";
 import { type Difference, differences, fieldChanges } from "./differences";
 import { allowsChange } from "./field-rules";
-import { valueAt } from "./json";
 import { idsIn, mentionsAny, referencesTo } from "./references";
 import { actsOnScope, type Danger, dangers, namesPrincipal, onlyWatches, reachOfRecord } from "./tables/dangers";
 import { routeKey } from "./tables/notation";

@@ -1,8 +1,8 @@
+import { isObject, valueAt } from "../json";
 import { checkLogQuery } from "../log-query/guard";
 import { returnsSecrets } from "../secrets";
 import { judgeChange } from "./arm-change";
 import { type ArmPath, readArmPath } from "./arm-path";
-import { isObject, valueAt } from "./json";
 import { idsIn, parametersOf, referencesTo } from "./references";
 import { routeKey } from "./tables/notation";
 import { checksName, isAggregate, isLogQuery, isMetadata, isTenantMetadata, postOnlyReads } from "./tables/reads";

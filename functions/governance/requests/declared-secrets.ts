@@ -1,6 +1,7 @@
 // The secrets of a body that only its URL or its template shows to be secrets. `maskSecrets` finds the rest.
+
+import { isObject, type JsonObject, membersOf, valueAt } from "../json";
 import { mask } from "../secrets";
-import { isObject, type JsonObject, membersOf, valueAt } from "./json";
 import { takesSecretValue } from "./tables/secrets";
 import { isExpression } from "./template-expressions";
 

@@ -1,7 +1,7 @@
+import { stringsIn, valueAt } from "../json";
 import { returnsSecrets } from "../secrets";
 import type { ArmPath } from "./arm-path";
 import { fieldChanges } from "./differences";
-import { stringsIn, valueAt } from "./json";
 import { idsIn, referencesTo } from "./references";
 import { readDeployment } from "./template";
 import { isExpression, splitExpression } from "./template-expressions";

@@ -1,6 +1,6 @@
+import { isObject, valueAt } from "../json";
 import { foldCase } from "../resource-id";
 import { mask, maskSecrets, maskText } from "../secrets";
-import { isObject, valueAt } from "./json";
 import type { FieldChange } from "./types";
 
 /** One value that a request sets, changes or drops. */

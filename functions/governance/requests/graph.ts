@@ -1,5 +1,5 @@
+import { valueAt } from "../json";
 import { differences, fieldChanges } from "./differences";
-import { valueAt } from "./json";
 import { encodePath } from "./parse";
 import { mentionsAny } from "./references";
 import { credentialPath, directoryRead, ownedRecord, readingPost, readOptions } from "./tables/graph";

@@ -1,7 +1,7 @@
+import { stringsIn } from "../json";
 import { foldCase } from "../resource-id";
 import { coveredBy } from "../scopes";
 import { readArmPath } from "./arm-path";
-import { stringsIn } from "./json";
 import { segmentsOf } from "./segments";
 import { anyOf, routeKey } from "./tables/notation";
 import type { Reference } from "./types";

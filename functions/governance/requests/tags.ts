@@ -1,9 +1,9 @@
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
+import { isObject, valueAt } from "../json";
 import { foldCase } from "../resource-id";
 import type { ArmPath } from "./arm-path";
 import { differences, fieldChanges } from "./differences";
-import { isObject, valueAt } from "./json";
 import type { CanonicalRequest, Circumstances, Judged } from "./types";
 import { destructive, type Facts, write } from "./verdicts";
 import { describe } from "./words";

@@ -1,6 +1,6 @@
+import { isObject, type JsonObject, membersOf, stringsIn, valueAt } from "../json";
 import { foldCase } from "../resource-id";
 import { maskText } from "../secrets";
-import { isObject, type JsonObject, membersOf, stringsIn, valueAt } from "./json";
 import { idsIn } from "./references";
 import {
   isExpression,

@@ -1,6 +1,6 @@
+import type { JsonObject } from "../json";
 import { isSecretName } from "./names";
 
-export type JsonObject = Record<string, unknown>;
 type Test = (owner: JsonObject, ownerName: string) => boolean;
 
 const beside =

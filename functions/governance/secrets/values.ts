@@ -1,6 +1,7 @@
+import type { JsonObject } from "../json";
 import { mask, revealsNothing } from "./mask";
 import { isDescriptiveName, isSecretName } from "./names";
-import { type JsonObject, listsPermissions, secretPlaces } from "./places";
+import { listsPermissions, secretPlaces } from "./places";
 import { maskText } from "./text";
 
 /** Far deeper than anything Azure returns, and well within the call stack. */

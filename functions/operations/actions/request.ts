@@ -1,5 +1,5 @@
-import { jsonOrNothing } from "../../azure/errors";
 import { digestOf } from "../../governance/digest";
+import { jsonOrNothing } from "../../governance/json";
 import {
   canonicalOf,
   changesSecret,

@@ -1,9 +1,9 @@
 import { type ActivityEvent, activityList } from "../../azure/activity-log";
 import type { Azure } from "../../azure/client";
-import { jsonOrNothing } from "../../azure/errors";
 import { operationFailed } from "../../azure/long-running";
 import { readAllRows } from "../../azure/paging";
 import type { Problem } from "../../contract/problem";
+import { jsonOrNothing } from "../../governance/json";
 import { type Attempt, type Change, secondsAfter } from "../../governance/operation/record";
 import { parseResourceId } from "../../governance/resource-id";
 

@@ -1,7 +1,7 @@
 // Secrets that `maskSecrets` would miss, because an answer has parted them from the names that give them away.
 import { logTableSchema, withSecretColumnsMasked } from "../../azure/logs";
 import { malformed } from "../../azure/reply";
-import { isObject, type JsonObject, stringsIn, valueAt } from "../../governance/requests/json";
+import { isObject, type JsonObject, stringsIn, valueAt } from "../../governance/json";
 import { mask, maskSecrets } from "../../governance/secrets";
 
 export const maskAnswer = (json: unknown) => maskSecrets(withDeltasMasked(withTablesMasked(json)));

@@ -2,8 +2,8 @@
 import type { Azure } from "../../azure/client";
 import { getByIds } from "../../azure/directory";
 import { claimsOf } from "../../azure/token-claims";
+import { membersOf, stringsIn } from "../../governance/json";
 import type { CanonicalRequest } from "../../governance/requests";
-import { membersOf, stringsIn } from "../../governance/requests/json";
 import type { Services } from "../../services";
 
 /** The identities and app registrations that Countersign runs on, as far as it knows them without asking. */

@@ -2,10 +2,10 @@
 
 import { z } from "zod";
 import type { Azure } from "../../azure/client";
-import { jsonOrNothing, problemOf } from "../../azure/errors";
+import { problemOf } from "../../azure/errors";
 import { parseKeepingLongs } from "../../azure/logs";
 import { parseBody, type Reply } from "../../azure/reply";
-import { isObject } from "../../governance/requests/json";
+import { isObject, jsonOrNothing } from "../../governance/json";
 import { maskSecrets, maskText } from "../../governance/secrets";
 import { maskAnswer } from "./answer-secrets";
 

@@ -1,10 +1,10 @@
 // Resource Graph can be told which subscriptions to search, but nothing narrower. For that, a filter goes in the query.
 import { batchesOf } from "../../azure/resource-graph/scopes";
 import { Problem } from "../../contract/problem";
+import { isObject, type JsonObject } from "../../governance/json";
 import { denied } from "../../governance/log-query/refusals";
 import { checkStatements } from "../../governance/log-query/statements";
 import { isName, isSymbol, isWordIn, split, type Token, tokenise } from "../../governance/log-query/tokens";
-import { isObject, type JsonObject } from "../../governance/requests/json";
 import { isGuid, subscriptionScope } from "../../governance/resource-id";
 import { reachWithin } from "../../governance/scopes";
 

@@ -21,3 +21,11 @@ export function stringsIn(value: unknown, found: string[] = []): string[] {
   else if (isObject(value)) for (const entry of Object.entries(value)) stringsIn(entry, found);
   return found;
 }
+
+export function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
