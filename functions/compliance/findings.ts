@@ -1,4 +1,5 @@
 import { type Exemption, type Finding, type Severity, severities, statuses } from "../contract/compliance";
+import { byText } from "../governance/lists";
 import { coveredBy } from "../governance/scopes";
 
 /** The same for one control on one resource, in any sweep. */
@@ -8,7 +9,6 @@ export const isAtLeast = (severity: Severity, floor: Severity) =>
   severities.indexOf(severity) <= severities.indexOf(floor);
 
 const rankOf = ({ status }: Finding) => statuses.indexOf(status);
-const byText = (left: string, right: string) => (left === right ? 0 : left < right ? -1 : 1);
 
 /** Failures first, the worst at the top. */
 export const byUrgency = (left: Finding, right: Finding) =>

@@ -1,4 +1,5 @@
 import type { Coverage } from "../contract/compliance";
+import { groupBy } from "../governance/lists";
 import type { Related, Relation } from "./control";
 import { doubtAbout, stateOf } from "./coverage";
 import { type Fault, fieldsOf } from "./field";
@@ -79,7 +80,5 @@ export function gather(notes: Iterable<Note>, coverage: Coverage) {
 }
 
 export function notesBySubscription(notes: Note[]): Map<string | null, Note[]> {
-  const groups = new Map<string | null, Note[]>();
-  for (const note of notes) if (!groups.get(note.subscriptionId)?.push(note)) groups.set(note.subscriptionId, [note]);
-  return groups;
+  return groupBy(notes, ({ subscriptionId }) => subscriptionId);
 }

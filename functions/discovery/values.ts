@@ -1,11 +1,9 @@
 // Azure's records have no fixed order or letter case, and a discovery's output has both.
 import { isObject } from "../governance/json";
+import { byText, groupBy } from "../governance/lists";
 import { foldCase } from "../governance/resource-id";
 
 export type Json = Record<string, unknown>;
-
-/** By code unit, which no locale changes. */
-const byText = (left: string, right: string) => Number(left > right) - Number(left < right);
 
 /** Equal keys are ordered by content, so nothing depends on which came first. */
 export function sortedBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Item[] {
@@ -39,14 +37,7 @@ export const indexById = <Item extends { id: string }>(items: Item[]) =>
   new Map(items.map((item) => [foldCase(item.id), item]));
 
 export function groupedBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = foldCase(keyOf(item));
-    const group = groups.get(key) ?? [];
-    group.push(item);
-    groups.set(key, group);
-  }
-  return groups;
+  return groupBy(items, (item) => foldCase(keyOf(item)));
 }
 
 /** What lies at a dotted path. */

@@ -2,6 +2,7 @@
 import { applyExemptions, byUrgency, distinctFindings, summarize } from "../compliance";
 import type { Coverage, Finding } from "../contract/compliance";
 import type { SweptFinding } from "../contract/sweep";
+import { chunked, groupBy } from "../governance/lists";
 import type { SweepFiles } from "../store/sweep-files";
 import { packFindings, unpackFindings } from "../store/sweep-findings";
 import { type Drift, driftOf } from "./drift";
@@ -12,16 +13,14 @@ const findingsPerSegment = 1000;
 export const findingsIn = (bytes: Buffer, { start, end }: Segment) => unpackFindings(bytes.subarray(start, end));
 
 function* segmentsOf(findings: SweptFinding[], past: boolean) {
-  const groups = new Map<string, SweptFinding[]>();
-  for (const finding of findings) {
-    const key = `${finding.status} ${finding.control} ${Boolean(finding.exemption)} ${finding.change?.kind}`;
-    if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
-  }
+  const groups = groupBy(
+    findings,
+    (one) => `${one.status} ${one.control} ${Boolean(one.exemption)} ${one.change?.kind}`,
+  );
   for (const group of groups.values()) {
     const [{ status, severity, control, exemption, change }] = group.sort(byUrgency) as [SweptFinding];
     const alike = { status, severity, control, exempt: Boolean(exemption), change: change?.kind, past };
-    for (let first = 0; first < group.length; first += findingsPerSegment) {
-      const some = group.slice(first, first + findingsPerSegment);
+    for (const some of chunked(group, findingsPerSegment)) {
       yield { ...alike, count: some.length, bytes: packFindings(some) };
     }
   }

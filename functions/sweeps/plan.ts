@@ -4,6 +4,7 @@ import { subscriptionList } from "../azure/resources";
 import { createEvaluator } from "../compliance";
 import { Problem } from "../contract/problem";
 import type { SweepSummary } from "../contract/sweep";
+import { chunked } from "../governance/lists";
 import type { Services } from "../services";
 import { type Plan, type PlannedSubscription, resultName, type SweepResult } from "./layout";
 import { horizonOf, latestIn } from "./ledger";
@@ -38,9 +39,7 @@ export async function planSweep(services: Services, { connection, startedAt }: S
     })),
   ];
   const subscriptions = [...new Map(known.map((one) => [one.subscriptionId, one])).values()];
-  const batches = Array.from({ length: Math.ceil(subscriptions.length / subscriptionsPerBatch) }, (_, index) =>
-    subscriptions.slice(index * subscriptionsPerBatch, (index + 1) * subscriptionsPerBatch),
-  );
+  const batches = chunked(subscriptions, subscriptionsPerBatch);
   const { controls } = createEvaluator({ parameters });
   const indexes = earlier?.indexes.map(({ name, subscriptionIds }) => ({ name, subscriptionIds })) ?? [];
   const baseline = { comparedWith, earlier: earlier && { at: earlier.startedAt, indexes } };

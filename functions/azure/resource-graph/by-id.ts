@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { chunked } from "../../governance/lists";
 import { foldCase, type ResourceId, subscriptionScope } from "../../governance/resource-id";
 import type { Azure } from "../client";
 import { azureTagsSchema } from "../resources";
@@ -19,8 +20,7 @@ const shape = kql`project id, location, tags,
 /** What Resource Graph has of these resources, by their folded ids. It may lag, and it lacks many child types. */
 export async function listById(azure: Azure, targets: ResourceId[]): Promise<Map<string, Listed>> {
   const distinct = [...new Map(targets.map((target) => [foldCase(target.id), target])).values()];
-  const pages = Array.from({ length: Math.ceil(distinct.length / idsPerQuery) }, (_, index) => {
-    const some = distinct.slice(index * idsPerQuery, (index + 1) * idsPerQuery);
+  const pages = chunked(distinct, idsPerQuery).map((some) => {
     const scopes = [...new Set(some.map(({ subscriptionId }) => subscriptionScope(subscriptionId).id))];
     const from = kql`resources | where id in~ (${list(some.map(({ id }) => id))})`;
     return readPage(azure, { from, shape, row }, { scopes, priority: "interactive" });

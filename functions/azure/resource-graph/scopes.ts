@@ -1,3 +1,4 @@
+import { chunked } from "../../governance/lists";
 import { foldCase, parseResourceId, type ResourceId, subscriptionScope } from "../../governance/resource-id";
 import { coveredBy } from "../../governance/scopes";
 import { anyOf, ignoringCase, type Kql, kql, list } from "./kql";
@@ -48,10 +49,10 @@ function batchOf(subscriptions: string[], scopes: ResourceId[], inherited: boole
 export function batchesOf(scopes: readonly string[], inherited = false): Batch[] {
   const parsed = scopes.map(parseResourceId).sort((left, right) => (foldCase(left.id) < foldCase(right.id) ? -1 : 1));
   const all = [...new Set(parsed.map(({ subscriptionId }) => subscriptionId))];
-  return Array.from({ length: Math.ceil(all.length / subscriptionsPerRequest) }, (_, index) => {
-    const own = new Set(all.slice(index * subscriptionsPerRequest, (index + 1) * subscriptionsPerRequest));
+  return chunked(all, subscriptionsPerRequest).map((some) => {
+    const own = new Set(some);
     return batchOf(
-      [...own],
+      some,
       parsed.filter(({ subscriptionId }) => own.has(subscriptionId)),
       inherited,
     );

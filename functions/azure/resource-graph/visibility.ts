@@ -1,5 +1,6 @@
 // Resource Graph leaves out what the connection may not read, and does not say so. Resource Manager can tell.
 import type { Gap } from "../../contract/answer";
+import { groupBy } from "../../governance/lists";
 import { parseResourceId, subscriptionScope } from "../../governance/resource-id";
 import type { Azure } from "../client";
 import { cachedMetadata } from "../metadata-cache";
@@ -41,12 +42,9 @@ export async function partlyVisibleGaps(
   options: { fresh: boolean },
 ): Promise<Gap[]> {
   const visible = await visibleSubscriptions(azure, { fresh: false });
-  const bySubscription = new Map<string, string[]>();
-  for (const { id, subscriptionId } of scopes.map(parseResourceId)) {
-    if (visible.has(subscriptionId))
-      bySubscription.set(subscriptionId, [...(bySubscription.get(subscriptionId) ?? []), id]);
-  }
-  const checked = [...bySubscription.values()].slice(0, maxSubscriptionsChecked);
+  const seen = scopes.map(parseResourceId).filter(({ subscriptionId }) => visible.has(subscriptionId));
+  const bySubscription = groupBy(seen, ({ subscriptionId }) => subscriptionId);
+  const checked = [...bySubscription.values()].slice(0, maxSubscriptionsChecked).map((own) => own.map(({ id }) => id));
   const gaps = (await Promise.all(checked.map((own) => visibilityGaps(azure, own, action, options)))).flat();
   if (checked.length === bySubscription.size) return gaps;
   const detail = `The connection's rights were checked in only ${checked.length} of ${bySubscription.size} subscriptions.`;

@@ -1,4 +1,5 @@
 import type { ComplianceGap, Finding } from "../../contract/compliance";
+import { chunked } from "../../governance/lists";
 
 /** Findings come in batches, such as one stored blob at a time, so that no export holds them all. */
 export interface Report {
@@ -10,9 +11,7 @@ export interface Report {
 const chunkSize = 100;
 
 export async function* chunksOf({ batches }: Report): AsyncGenerator<Finding[]> {
-  for await (const batch of batches) {
-    for (let start = 0; start < batch.length; start += chunkSize) yield batch.slice(start, start + chunkSize);
-  }
+  for await (const batch of batches) yield* chunked(batch, chunkSize);
 }
 
 /** The inside of a JSON array. */

@@ -6,6 +6,7 @@ import { namedScopes, unseenGap, visibleSubscriptions } from "../../azure/resour
 import { type Row, subscriptionOf, type TablePlan } from "../../compliance";
 import type { ComplianceGap, Coverage, Table, TableState } from "../../contract/compliance";
 import { Problem } from "../../contract/problem";
+import { chunked } from "../../governance/lists";
 import { parseResourceId, type ResourceId, subscriptionType } from "../../governance/resource-id";
 import { orProblem } from "../execution/work";
 import { interleave } from "./interleave";
@@ -31,8 +32,8 @@ export type Reading = { rows: Row[] } | Extent;
 function groupsOf(scopes: readonly string[]): ResourceId[][] {
   const parsed = scopes.map(parseResourceId);
   const guids = [...new Set(parsed.map(({ subscriptionId }) => subscriptionId))].sort();
-  return Array.from({ length: Math.ceil(guids.length / subscriptionsPerGroup) }, (_, index) => {
-    const own = new Set(guids.slice(index * subscriptionsPerGroup, (index + 1) * subscriptionsPerGroup));
+  return chunked(guids, subscriptionsPerGroup).map((some) => {
+    const own = new Set(some);
     return parsed.filter(({ subscriptionId }) => own.has(subscriptionId));
   });
 }

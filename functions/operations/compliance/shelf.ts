@@ -1,3 +1,4 @@
+import { groupBy } from "../../governance/lists";
 import { compress, decompress } from "../../store/documents";
 
 type SubscriptionId = string | null;
@@ -12,9 +13,9 @@ export class Shelf<Item extends { subscriptionId: SubscriptionId }> {
   ) {}
 
   add(items: Item[]): void {
-    for (const key of new Set(items.map(({ subscriptionId }) => subscriptionId))) {
+    for (const [key, own] of groupBy(items, ({ subscriptionId }) => subscriptionId)) {
       // A copy, since zlib's answer can be a small slice of a large buffer.
-      const bytes = Buffer.from(this.pack(items.filter(({ subscriptionId }) => subscriptionId === key)));
+      const bytes = Buffer.from(this.pack(own));
       if (!this.packed.get(key)?.push(bytes)) this.packed.set(key, [bytes]);
     }
   }
