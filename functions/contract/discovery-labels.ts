@@ -33,6 +33,8 @@ export const exposureLabels = {
   not_assessed: "Not assessed",
 };
 
+export const isPublic = (level: keyof typeof exposureLabels) => level === "public" || level === "restricted";
+
 /** Why an assignment is in the draft, or is only counted. */
 export const treatmentLabels = {
   drawn: "Drawn as a possible flow",

@@ -1,4 +1,5 @@
 import type { DiscoveredResource, DraftEdge, DraftNode } from "../contract/discovery";
+import { isPublic } from "../contract/discovery-labels";
 import { foldCase } from "../governance/resource-id";
 import { distinctTexts, groupedBy, indexById, lastSegment, listAt, sortedBy, textAt } from "./values";
 
@@ -92,6 +93,6 @@ export function draftOf(resources: DiscoveredResource[], found: DraftEdge[]) {
       evidence: parallel.flatMap(({ evidence }) => evidence),
     })),
   );
-  for (const { id, exposure } of resources) if (["public", "restricted"].includes(exposure.level)) include(id);
+  for (const { id, exposure } of resources) if (isPublic(exposure.level)) include(id);
   return { nodes: sortedBy(nodes.values(), ({ id }) => id), edges };
 }

@@ -1,6 +1,6 @@
 import { CircleHelp, CircleX, Globe, Lock, Minus, ShieldHalf } from "lucide-react";
 import type { Compliance, Discovery, Exposure } from "../../functions/contract/discovery";
-import { exposureLabels, type ReadName } from "../../functions/contract/discovery-labels";
+import { exposureLabels, isPublic, type ReadName } from "../../functions/contract/discovery-labels";
 import { numeral } from "../compliance/counts";
 import type { Status } from "../ui/badge";
 
@@ -12,7 +12,6 @@ export const exposures: Record<Exposure["level"], Status> = {
   not_assessed: { label: exposureLabels.not_assessed, Icon: Minus, tone: "tone-neutral" },
 };
 
-export const isPublic = (level: Exposure["level"]) => level === "public" || level === "restricted";
 export const failuresOf = (compliance?: Compliance) =>
   compliance?.findings.filter(({ status }) => status === "fail").length ?? 0;
 export const shortType = (type: string) => type.replace(/^microsoft\./i, "");

@@ -1,6 +1,6 @@
 import { EyeOff } from "lucide-react";
 import type { Discovery, DiscoveryView } from "../../functions/contract/discovery";
-import { complianceReads, gapClassLabels, readLabels } from "../../functions/contract/discovery-labels";
+import { complianceReads, gapClassLabels, isPublic, readLabels } from "../../functions/contract/discovery-labels";
 import { counted } from "../compliance/counts";
 import { Callout } from "../ui/callout";
 import { Part } from "../ui/part";
@@ -9,7 +9,7 @@ import { Assignments } from "./assignments";
 import { Changes } from "./changes";
 import { Explorer } from "./explorer";
 import { Findings } from "./inspector";
-import { countOf, edgeReads, failuresOf, isPublic, isWhole } from "./marks";
+import { countOf, edgeReads, failuresOf, isWhole } from "./marks";
 
 function Gaps({ gaps }: Pick<Discovery, "gaps">) {
   if (gaps.length === 0) return null;

@@ -1,5 +1,5 @@
 import type { Discovery, DraftNode } from "../../contract/discovery";
-import { exposureLabels, gapClassLabels, readLabels } from "../../contract/discovery-labels";
+import { exposureLabels, gapClassLabels, isPublic, readLabels } from "../../contract/discovery-labels";
 import { distinctTexts } from "../values";
 import { visible } from "./text";
 
@@ -12,18 +12,16 @@ const special = new RegExp(`${punctuation.source}|${phrases.source}`, "giu");
 const escaped = (text: string) => visible(text).replace(special, (mark) => `#${mark.charCodeAt(0)};`);
 const label = (...lines: string[]) => `"${lines.map(escaped).join("<br/>")}"`;
 
-const isPublic = ({ exposure }: DraftNode) => exposure === "public" || exposure === "restricted";
-
 /** Nodes are numbered, so no name is ever an identifier. */
 export function exportMermaid({ subscription, group, draft, gaps }: Discovery): string {
   const names = new Map(draft.nodes.map(({ id }, index) => [id, `n${index + 1}`]));
   const declared = (node: DraftNode) => {
     const marks = node.outside
       ? ["Not read"]
-      : isPublic(node) || node.exposure === "unknown"
+      : isPublic(node.exposure) || node.exposure === "unknown"
         ? [exposureLabels[node.exposure]]
         : [];
-    return `${names.get(node.id)}[${label(node.name, node.type, ...marks)}]${isPublic(node) ? ":::exposed" : ""}`;
+    return `${names.get(node.id)}[${label(node.name, node.type, ...marks)}]${isPublic(node.exposure) ? ":::exposed" : ""}`;
   };
   const missing = distinctTexts(
     gaps.map((gap) => `${readLabels[gap.read]} - ${gapClassLabels[gap.class].toLowerCase()}`),

@@ -7,6 +7,7 @@ import type { Evidence } from "../../discovery/evidence";
 import { gapOf } from "../../discovery/gaps";
 import type { Configuration } from "../../governance/configuration";
 import type { ResourceId } from "../../governance/resource-id";
+import type { Found } from "./fetching";
 import * as reads from "./reads";
 
 /** A read may have several pages and tries, so its deadline is this many times that of one request. */
@@ -23,7 +24,7 @@ export interface Gathering {
   onProgress(progress: ReadProgress): void;
 }
 
-type Reader<Value> = (azure: Azure, group: ResourceId) => Promise<reads.Found<Value>>;
+type Reader<Value> = (azure: Azure, group: ResourceId) => Promise<Found<Value>>;
 
 /** Makes the fixed list of reads, each with its own deadline. */
 export async function gather(gathering: Gathering): Promise<Evidence> {

@@ -1,34 +1,23 @@
 // Each read of a discovery. None of them lists keys, app settings or connection strings.
 import { z } from "zod";
-import { type Azure, withQuery } from "../../azure/client";
-import { pageOf, readRows } from "../../azure/paging";
-import { malformed } from "../../azure/reply";
+import type { Azure } from "../../azure/client";
 import { kql, list, pipe, table } from "../../azure/resource-graph/kql";
-import { type Query, type QueryPosition, readPage } from "../../azure/resource-graph/query";
 import { resourcesApiVersion, subscriptionsApiVersion } from "../../azure/resources";
 import { allows, permissionsAt } from "../../azure/visibility";
 import { distinctFindings } from "../../compliance";
-import type { Gap } from "../../contract/answer";
 import type { Finding } from "../../contract/compliance";
 import { Problem } from "../../contract/problem";
 import { isRegistryAction } from "../../discovery/data-plane";
 import type { AssignmentRecord, RoleDefinition, Verdict } from "../../discovery/evidence";
 import { distinctTexts, lastSegment } from "../../discovery/values";
 import type { Configuration } from "../../governance/configuration";
-import { pathOf, type ResourceId, sameText, subscriptionScope } from "../../governance/resource-id";
+import { type ResourceId, subscriptionScope } from "../../governance/resource-id";
 import { coveredBy, overlaps } from "../../governance/scopes";
 import { readsDeniedAt } from "../compliance/denials";
 import { findingsIn } from "../compliance/findings";
 import { mayRead } from "../compliance/sight";
 import { tally } from "../compliance/verdicts";
-
-/** Of any one list. A report is held in memory, and sent to the portal, whole. */
-const maxRows = 5000;
-
-export interface Found<Value> {
-  value: Value;
-  gaps?: Gap[];
-}
+import { type Found, readList, readOne, readQuery, requireOwn, urlOf, within } from "./fetching";
 
 const id = z.string().startsWith("/");
 const text = z.string().min(1);
@@ -55,70 +44,6 @@ const definitionSchema = z.object({
   roleName: text,
   permissions: z.array(z.object({ actions, notActions: actions, dataActions: actions, notDataActions: actions })),
 });
-
-/** The stray row is not named, since the caller may have no claim on it. */
-function requireOwn(isOwn: boolean): void {
-  if (!isOwn) throw malformed("it holds a row from another scope");
-}
-
-const within = <Schema extends z.ZodType<{ id: string }>>(group: ResourceId, schema: Schema) => {
-  const isInGroup = coveredBy([group.id]);
-  return schema.transform((row) => {
-    requireOwn(isInGroup(row.id) && !sameText(row.id, group.id));
-    return row;
-  });
-};
-
-const tooMany = () =>
-  new Problem(
-    "RESULT_TOO_LARGE",
-    `The group has more than ${maxRows} of these, which is the most that a discovery reads.`,
-    "Page through it with query_resources instead.",
-  );
-
-const urlOf = (scope: string, ending: string, version: string) =>
-  withQuery(pathOf(scope) + ending, { "api-version": version });
-
-async function readOne<Row extends { id: string }>(
-  azure: Azure,
-  scope: string,
-  version: string,
-  schema: z.ZodType<Row>,
-) {
-  const value = await azure.read(schema, { url: urlOf(scope, "", version) });
-  requireOwn(sameText(value.id, scope));
-  return { value };
-}
-
-async function readList<Row extends { id: string }>(
-  azure: Azure,
-  url: string,
-  row: z.ZodType<Row>,
-): Promise<Found<Row[]>> {
-  const source = { url, page: pageOf(row), keyOf: ({ id }: Row) => id };
-  const { rows, next, gaps } = await readRows(azure, source, { limit: maxRows + 1, keep: () => true });
-  if (rows.length > maxRows) throw tooMany();
-  if (!next) return { value: rows };
-  const { code = "AZURE_TIMEOUT", detail = "Azure's list is too long or too slow to read whole." } = gaps[0] ?? {};
-  return { value: rows, gaps: [{ code, detail, hint: "Discover again." }] };
-}
-
-async function readQuery<Row extends { id: string }>(
-  azure: Azure,
-  scope: string,
-  query: Query<Row>,
-): Promise<Found<Row[]>> {
-  const found: Required<Found<Row[]>> = { value: [], gaps: [] };
-  let from: QueryPosition | undefined;
-  do {
-    const page = await readPage(azure, query, { scopes: [scope], priority: "interactive", from });
-    if (page.total > maxRows) throw tooMany();
-    found.value.push(...page.rows);
-    found.gaps.push(...page.gaps);
-    from = page.next;
-  } while (from);
-  return found;
-}
 
 export function readSubscription(azure: Azure, { subscriptionId }: ResourceId) {
   const schema = z.object({ id, displayName: text, tenantId: z.string().nullish() });

@@ -2,16 +2,14 @@ import { z } from "zod";
 import { answerSchema } from "../../contract/answer";
 import { choiceSchema, discoverySummarySchema, discoveryViewSchema } from "../../contract/discovery";
 import { operationViewSchema } from "../../contract/operation";
+import { choicesQuerySchema, listChoices, startDiscovery } from "../../operations/discovery/starting";
 import {
   cancelDiscovery,
-  choicesQuerySchema,
   exportDiscovery,
   exportQuerySchema,
   getDiscovery,
-  listChoices,
   listDiscoveries,
-  startDiscovery,
-} from "../../operations/discovery/people";
+} from "../../operations/discovery/views";
 import { discoverEnvironment } from "../../tools/discover-environment";
 import type { Route } from "./routes";
 

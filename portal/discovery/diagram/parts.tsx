@@ -11,8 +11,9 @@ import {
 } from "@xyflow/react";
 import type { FocusEvent } from "react";
 import type { DraftEdge, DraftNode } from "../../../functions/contract/discovery";
+import { isPublic } from "../../../functions/contract/discovery-labels";
 import { Text } from "../../ui/text";
-import { isPublic, Marks, shortType } from "../marks";
+import { Marks, shortType } from "../marks";
 import { labelSize, nodeSize, type Point } from "./layout";
 
 export type BoxNode = Node<

@@ -1,88 +1,26 @@
-// Starting and seeing discoveries as a person of any role.
+// Seeing, cancelling and exporting discoveries, as a person of any role.
 import { File } from "node:buffer";
 import { z } from "zod";
 import { type Answer, answerOf } from "../../contract/answer";
-import { type Choice, type DiscoverySummary, type DiscoveryView, exportFormatSchema } from "../../contract/discovery";
+import { type DiscoverySummary, type DiscoveryView, exportFormatSchema } from "../../contract/discovery";
 import { exportExtensions } from "../../contract/discovery-labels";
 import { hasEnded, type OperationView } from "../../contract/operation";
-import { roles } from "../../contract/person";
 import { Problem } from "../../contract/problem";
 import { compareDiscoveries } from "../../discovery/compare";
 import { exporters } from "../../discovery/exports";
-import { sortedBy } from "../../discovery/values";
-import { requireRole } from "../../governance/callers";
-import { grantOf } from "../../governance/grants";
 import { applyCancellation } from "../../governance/operation/deciding";
 import { isOperationId } from "../../governance/operation/hashes";
 import type { Operation } from "../../governance/operation/record";
-import { agentFor } from "../../governance/requesters";
+import { cancellingRoles } from "../../governance/operation/viewer";
 import { parseResourceId } from "../../governance/resource-id";
 import { maskSecrets } from "../../governance/secrets";
 import { isOfSameGroup } from "../../store/discoveries";
-import { connection, subscriptionId } from "../../tools/arguments";
-import { azureListResourceGroups } from "../../tools/azure-list-resource-groups";
-import { azureListSubscriptions } from "../../tools/azure-list-subscriptions";
 import { discoverEnvironment } from "../../tools/discover-environment";
-import type { ReadArguments, ReadTool } from "../../tools/tool";
 import { parseArguments } from "../arguments";
 import type { Call } from "../call";
-import { callTool, recordable } from "../call-tool";
 import { cancelOperation } from "../follow-operation";
-import { submitRead } from "../read-operations";
-import { admitRead, runRead } from "../reads";
 import { viewOf as operationViewOf } from "../view";
-
-const personOf = (call: Call) => requireRole(call.caller, roles).person;
-
-/** A person reads through any connection, as far as it reaches. */
-async function admitted(call: Call, tool: ReadTool, args: ReadArguments) {
-  const { configuration, settings } = call.services;
-  const current = await configuration.recent();
-  const grant = grantOf(current, settings.COUNTERSIGN_OWN_SCOPES, agentFor(personOf(call), current), args.connection);
-  return admitRead(call, tool, args, grant);
-}
-
-export async function startDiscovery(call: Call, readInput: () => Promise<unknown>): Promise<OperationView | Answer> {
-  if (call.caller.kind === "agent") {
-    const reply = await callTool(call, discoverEnvironment.name, readInput);
-    return "operation" in reply ? reply.operation : reply.answer;
-  }
-  personOf(call);
-  const input = await readInput();
-  const args = parseArguments(discoverEnvironment.input, input);
-  call.note({ data: { arguments: recordable(args) } });
-  return submitRead(call, await admitted(call, discoverEnvironment, args), input);
-}
-
-export const choicesQuerySchema = z.strictObject({ connection, subscriptionId });
-
-/** The connections; or a connection's subscriptions; or a subscription's groups. */
-export async function listChoices(call: Call, query: unknown): Promise<Answer<Choice[]>> {
-  personOf(call);
-  const args = parseArguments(choicesQuerySchema, query);
-  if (args.connection === undefined && args.subscriptionId === undefined) {
-    await call.recordLook();
-    const { connections } = await call.services.configuration.recent();
-    return answerOf(connections.map(({ id }) => ({ id, name: id })));
-  }
-  const tool: ReadTool = args.subscriptionId === undefined ? azureListSubscriptions : azureListResourceGroups;
-  const read = await admitted(call, tool, { ...args, limit: Number.POSITIVE_INFINITY });
-  await call.record();
-  const { data, gaps, cursor } = (await runRead(call.services, read)) as Answer<
-    { name: string; subscriptionId?: string }[]
-  >;
-  if (cursor)
-    throw new Problem(
-      "AZURE_UNAVAILABLE",
-      gaps[0]?.detail ?? "Azure's list is too slow to read whole.",
-      "Try again shortly.",
-    );
-  const choices = data.map(({ name, subscriptionId }) => ({ id: subscriptionId ?? name, name }));
-  return answerOf(
-    sortedBy(choices, ({ name }) => name),
-    { gaps },
-  );
-}
+import { personOf } from "./starting";
 
 export async function listDiscoveries(call: Call): Promise<Answer<DiscoverySummary[]>> {
   personOf(call);
@@ -117,7 +55,7 @@ async function resultOf(
 async function viewOf(call: Call, operation: Operation): Promise<DiscoveryView> {
   const { id, state, connection, agent, read, readProgress = [], error } = operation;
   const { subscriptionId, name: resourceGroup } = parseResourceId(read?.target ?? "");
-  const mayCancelAny = personOf(call).roles.some((role) => role === "Admin" || role === "Approver");
+  const mayCancelAny = cancellingRoles.some((role) => personOf(call).roles.includes(role));
   return {
     id,
     state,
