@@ -7,6 +7,7 @@ import { type Azure, withQuery } from "./client";
 import { azureErrorOf, describe } from "./errors";
 import { cachedMetadata } from "./metadata-cache";
 import { parseBody } from "./reply";
+import { askForReader } from "./roles";
 
 export const logTableSchema = z.object({
   name: z.string(),
@@ -91,9 +92,7 @@ function permissionGaps({ resources, dataSources }: z.output<typeof permissionsS
   const skipped = [...new Set([...workspaces, ...tables])];
   if (skipped.length === 0) return [];
   const detail = `The connection may not read these, so they were left out: ${skipped.join(", ")}.`;
-  return [
-    { code: "VISIBILITY_LIMITED", detail, hint: "Ask an administrator to give the connection the Reader role there." },
-  ];
+  return [{ code: "VISIBILITY_LIMITED", detail, hint: askForReader }];
 }
 
 /** Cells are apart from their column's name, so the masking of answers by name cannot see them. */

@@ -14,3 +14,5 @@ const rolesByAction: [RegExp, string][] = [
 export function narrowestRole(action: string): string | undefined {
   return rolesByAction.find(([pattern]) => pattern.test(action))?.[1];
 }
+
+export const askForReader = "Ask an administrator to give the connection the Reader role there.";

@@ -6,6 +6,7 @@ import { pathOf } from "../governance/resource-id";
 import { type Azure, withQuery } from "./client";
 import { cachedMetadata } from "./metadata-cache";
 import { pageOf, readAllRows } from "./paging";
+import { askForReader } from "./roles";
 
 const maxScopesChecked = 20;
 
@@ -37,7 +38,7 @@ export async function visibilityGaps(
   action: string,
   { fresh = false } = {},
 ): Promise<Gap[]> {
-  const hint = "Ask an administrator to give the connection the Reader role there.";
+  const hint = askForReader;
   const gaps: Gap[] = [];
   const unknown = (detail: string, remedy = hint) => [...gaps, { code: "VISIBILITY_UNKNOWN", detail, hint: remedy }];
   // One at a time and only so many, since every agent on the connection shares its read budget.

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { readAllRows } from "../azure/paging";
 import { subscriptionList } from "../azure/resources";
+import { askForReader } from "../azure/roles";
 import { answerOf, type Gap } from "../contract/answer";
 import { tagsSchema } from "../contract/operation";
 import { parseResourceId } from "../governance/resource-id";
@@ -61,6 +62,6 @@ function unseen(scopes: string[], listed: { id: string }[]): Gap[] {
   return [...names].map((name) => ({
     code: "VISIBILITY_LIMITED",
     detail: `The connection cannot see ${name}.`,
-    hint: "Ask an administrator to give the connection the Reader role there.",
+    hint: askForReader,
   }));
 }

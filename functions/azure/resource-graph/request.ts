@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Problem } from "../../contract/problem";
 import { type Azure, type Channel, withQuery } from "../client";
 import { malformed } from "../reply";
+import { askForReader } from "../roles";
 import { Pacer, type Priority } from "./pacing";
 
 const url = withQuery("/providers/Microsoft.ResourceGraph/resources", { "api-version": "2024-04-01" });
@@ -54,6 +55,6 @@ function explainRefusal(error: unknown): never {
   throw new Problem(
     "AZURE_FORBIDDEN",
     "The connection can read none of these subscriptions in Resource Graph.",
-    "Ask an administrator to give the connection the Reader role there.",
+    askForReader,
   );
 }

@@ -6,6 +6,7 @@ import type { Azure } from "../client";
 import { cachedMetadata } from "../metadata-cache";
 import { readAllRows } from "../paging";
 import { subscriptionList } from "../resources";
+import { askForReader } from "../roles";
 import { visibilityGaps } from "../visibility";
 
 const maxSubscriptionsChecked = 100;
@@ -28,7 +29,7 @@ export async function namedScopes(azure: Azure, scopes: readonly string[]): Prom
 export const unseenGap = (what: string): Gap => ({
   code: "VISIBILITY_LIMITED",
   detail: `The connection cannot see ${what}, and Resource Graph silently leaves out what it may not read.`,
-  hint: "Ask an administrator to give the connection the Reader role there.",
+  hint: askForReader,
 });
 
 /**

@@ -2,6 +2,7 @@
 import pLimit from "p-limit";
 import type { Azure } from "../../azure/client";
 import type { Priority } from "../../azure/resource-graph/pacing";
+import { askForReader } from "../../azure/roles";
 import { allows, permissionsAt } from "../../azure/visibility";
 import type { TablePlan } from "../../compliance";
 import type { ComplianceGap, Table } from "../../contract/compliance";
@@ -18,7 +19,7 @@ const sideBySide = 8;
 const obstacles = {
   roles: {
     cause: "the connection may not read all of",
-    hint: "Ask an administrator to give the connection the Reader role there.",
+    hint: askForReader,
   },
   denials: {
     cause: "a deny assignment may keep the connection from reading all of",
