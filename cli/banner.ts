@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { styleText } from "node:util";
+import { counted } from "../functions/contract/words";
 import type { Stack } from "../local/stack";
 
 const isColoured = process.stdout.isTTY && process.stdout.hasColors();
@@ -58,8 +59,7 @@ function liveSteps({ apiUrl, agents, liveTenantId }: Stack): string[] {
 function describeAzure({ liveTenantId, parts }: Stack): string {
   if (!parts.simulator)
     return `${paint("yellow", "your real tenant")} ${liveTenantId}, read-only, through your az login`;
-  const subscriptions = parts.simulator.subscriptionIds.length;
-  return `simulated, ${subscriptions} subscription${subscriptions === 1 ? "" : "s"}; nothing real is touched`;
+  return `simulated, ${counted(parts.simulator.subscriptionIds.length, "subscription")}; nothing real is touched`;
 }
 
 export function banner(stack: Stack): string {

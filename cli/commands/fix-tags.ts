@@ -10,6 +10,7 @@ import {
 import { type Lack, lacksIn } from "../../functions/contract/change-set-lacks";
 import type { Finding } from "../../functions/contract/compliance";
 import { Problem } from "../../functions/contract/problem";
+import { lastSegment } from "../../functions/contract/words";
 import { planTagFixes } from "../../functions/operations/change-sets/tag-fixes";
 import { writeSheet } from "../../functions/operations/change-sets/tag-sheet";
 import { failure } from "../client/error";
@@ -66,7 +67,7 @@ async function plan(client: Countersign, lacks: Lack[], { tags = {}, csv, encodi
 
 function showPreview(fixes: TagFixes, { format }: Options): void {
   const rows = fixes.changes.map(({ resourceId, tags }) => ({
-    name: resourceId.split("/").at(-1),
+    name: lastSegment(resourceId),
     sets: Object.entries(tags)
       .map((tag) => tag.join("="))
       .join(", "),

@@ -1,5 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import type { AuditRecord } from "../contract/audit";
+import { clip } from "../contract/words";
 import { decidersOf } from "./filters";
 
 /** Excel holds 32,767 characters in a cell. */
@@ -20,9 +21,7 @@ function cellsOf(record: AuditRecord): string[] {
     JSON.stringify(data),
     ...idColumns.map((name) => record[name]),
   ];
-  return cells
-    .map((cell) => String(cell ?? ""))
-    .map((text) => (text.length > longestCell ? `${text.slice(0, longestCell).toWellFormed()}…` : text));
+  return cells.map((cell) => clip(String(cell ?? ""), longestCell));
 }
 
 const rowOf = (cells: string[], bom = false) =>

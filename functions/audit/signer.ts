@@ -12,6 +12,7 @@ import {
   typeOf,
 } from "../contract/evidence";
 import { Problem } from "../contract/problem";
+import { lastSegment } from "../contract/words";
 import { PromiseCache } from "../promise-cache";
 
 const deadlineMs = 8000;
@@ -24,7 +25,6 @@ const versionsSchema = z.object({
   nextLink: z.url().nullish(),
 });
 
-const versionOf = (kid: string) => kid.slice(kid.lastIndexOf("/") + 1);
 const encode = (value: unknown) => Buffer.from(JSON.stringify(value)).toString("base64url");
 
 /** Signs in Key Vault, which the private key never leaves. */
@@ -39,7 +39,7 @@ export class Signer {
 
   /** A compact JWS, by the key's newest version. */
   async sign<Kind extends StatementKind>(kind: Kind, statement: Statement<Kind>): Promise<string> {
-    const kid = versionOf((await this.ask(keySchema, keyPath)).key.kid);
+    const kid = lastSegment((await this.ask(keySchema, keyPath)).key.kid);
     const signed = `${encode({ alg: signingAlgorithm, kid, typ: typeOf(kind) })}.${encode(statement)}`;
     const body = { alg: signingAlgorithm, value: createHash("sha256").update(signed).digest("base64url") };
     const { value } = await this.ask(z.object({ value: z.base64url().min(1) }), `${keyPath}/${kid}/sign`, body);
@@ -51,7 +51,7 @@ export class Signer {
     const enabled: string[] = [];
     for (let query: string | undefined = ""; query !== undefined; ) {
       const page: z.infer<typeof versionsSchema> = await this.ask(versionsSchema, `${keyPath}/versions${query}`);
-      enabled.push(...page.value.filter(({ attributes }) => attributes.enabled).map(({ kid }) => versionOf(kid)));
+      enabled.push(...page.value.filter(({ attributes }) => attributes.enabled).map(({ kid }) => lastSegment(kid)));
       query = page.nextLink ? new URL(page.nextLink).search : undefined;
     }
     return { keys: await pLimit(8).map(enabled.sort(), (kid) => this.publicKey(kid)) };

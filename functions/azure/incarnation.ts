@@ -1,3 +1,4 @@
+import { lastSegment } from "../contract/words";
 import { type ResourceId, resourceGroupScope, sameText } from "../governance/resource-id";
 import type { Azure } from "./client";
 import { readAllRows } from "./paging";
@@ -16,7 +17,7 @@ export async function incarnationOf(azure: Azure, target: ResourceId, resource: 
   // Web apps, among others, carry none, but Resource Manager's list knows when it first saw them.
   const group = resourceGroupScope(target.subscriptionId, target.resourceGroup);
   // By type, a change set would read the same long list for each item. A child's listed name is not its own, though.
-  const filter = target.parent ? { type: target.type } : { name: resource.id.split("/").at(-1) };
+  const filter = target.parent ? { type: target.type } : { name: lastSegment(resource.id) };
   const list = resourceList(group, { ...filter, expand: "createdTime" });
   const [row] = await readAllRows(azure, list, ({ id }) => sameText(id, target.id));
   return row?.createdTime ?? undefined;

@@ -1,4 +1,5 @@
 import type { ComplianceGap, Coverage, Table, TableState } from "../contract/compliance";
+import { someOf } from "../contract/words";
 import { type Judgement, notEvaluable } from "./judgement";
 import { tableOf } from "./rows";
 
@@ -48,10 +49,9 @@ export function coverageGaps(coverage: Coverage[], needed: Table[]): ComplianceG
         .filter(({ tables }) => (tables[table] ?? "missing") === state)
         .map(({ subscriptionId }) => subscriptionId);
       if (subscriptionIds.length === 0) return [];
-      const names = subscriptionIds.slice(0, maxNamed).map((id) => id ?? "what lies above subscriptions");
-      const more = subscriptionIds.length > maxNamed ? ` and ${subscriptionIds.length - maxNamed} more` : "";
+      const names = subscriptionIds.map((id) => id ?? "what lies above subscriptions");
       return [
-        { code, detail: `The table ${table} ${what} for ${names.join(", ")}${more}.`, hint, table, subscriptionIds },
+        { code, detail: `The table ${table} ${what} for ${someOf(names, maxNamed)}.`, hint, table, subscriptionIds },
       ];
     }),
   );

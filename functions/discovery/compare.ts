@@ -2,10 +2,11 @@
 
 import type { Comparison, Difference, DiscoveredResource, Discovery } from "../contract/discovery";
 import type { ReadName } from "../contract/discovery-labels";
+import { clip, lastSegment } from "../contract/words";
 import { isObject } from "../governance/json";
 import { foldCase } from "../governance/resource-id";
 import { edgeKey } from "./draft";
-import { distinctTexts, type Json, lastSegment, sortedBy } from "./values";
+import { distinctTexts, type Json, sortedBy } from "./values";
 
 const longestValue = 300;
 /** These move without anyone changing the resource. */
@@ -24,8 +25,7 @@ interface Item {
 
 function shown(value: unknown): string | null {
   if (value === undefined || value === null) return null;
-  const text = typeof value === "string" ? value : JSON.stringify(value);
-  return text.length > longestValue ? `${text.slice(0, longestValue).toWellFormed()}…` : text;
+  return clip(typeof value === "string" ? value : JSON.stringify(value), longestValue);
 }
 
 function fieldsOf(before: unknown, after: unknown, path: string[] = []): Difference["fields"] {

@@ -1,7 +1,8 @@
 import type { DiscoveredResource, DraftEdge, DraftNode } from "../contract/discovery";
 import { isPublic } from "../contract/discovery-labels";
+import { lastSegment } from "../contract/words";
 import { foldCase } from "../governance/resource-id";
-import { distinctTexts, groupedBy, indexById, lastSegment, listAt, sortedBy, textAt } from "./values";
+import { distinctTexts, groupedBy, indexById, listAt, sortedBy, textAt } from "./values";
 
 const connectionLists = { automatic: "privateLinkServiceConnections", manual: "manualPrivateLinkServiceConnections" };
 

@@ -2,10 +2,11 @@
 import { createEvaluator } from "../compliance";
 import type { Finding } from "../contract/compliance";
 import type { Exposure } from "../contract/discovery";
+import { lastSegment } from "../contract/words";
 import { isObject } from "../governance/json";
 import { foldCase, sameText } from "../governance/resource-id";
 import type { ResourceRecord } from "./evidence";
-import { at, distinctTexts, groupedBy, indexById, lastSegment, listAt, textAt } from "./values";
+import { at, distinctTexts, groupedBy, indexById, listAt, textAt } from "./values";
 
 const levels = { fail: "public", pass: "private", not_evaluable: "unknown" } as const;
 

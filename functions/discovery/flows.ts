@@ -1,13 +1,14 @@
 // Role assignments, and the possible flows that are inferred from them.
 import type { Assignment, DiscoveredResource, DiscoveryGap, DraftEdge } from "../contract/discovery";
 import type { Treatment } from "../contract/discovery-labels";
+import { lastSegment } from "../contract/words";
 import { foldCase, sameText } from "../governance/resource-id";
 import { coveredBy } from "../governance/scopes";
 import { actsOn } from "./data-plane";
 import type { Evidence, RoleDefinition } from "./evidence";
-import { gapOf, someOf } from "./gaps";
+import { firstNames, gapOf } from "./gaps";
 import { type Holder, holdersOf } from "./identities";
-import { distinctById, indexById, lastSegment, ownerOf, textAt } from "./values";
+import { distinctById, indexById, ownerOf, textAt } from "./values";
 
 /** Roles on the group join every identity to every store, which grows with the square of the group. */
 const maxFlows = 5000;
@@ -94,7 +95,7 @@ const tooManyFlows = gapOf("roleAssignments", {
 function unresolvedGaps(assignments: Assignment[]): DiscoveryGap[] {
   const unresolved = assignments.filter(({ roleName }) => roleName === null).map(({ roleId }) => roleId);
   if (unresolved.length === 0) return [];
-  const detail = `The role of ${unresolved.length} of the assignments could not be resolved: ${someOf(unresolved)}.`;
+  const detail = `The role of ${unresolved.length} of the assignments could not be resolved: ${firstNames(unresolved)}.`;
   const hint = "They are listed by role id, and any flow that they allow is missing from the draft.";
   return [gapOf("roleDefinitions", { code: "ROLE_UNRESOLVED", detail, hint })];
 }

@@ -1,6 +1,7 @@
 import type { Gap } from "../contract/answer";
 import type { DiscoveredResource, DiscoveryGap } from "../contract/discovery";
 import type { ReadName } from "../contract/discovery-labels";
+import { someOf } from "../contract/words";
 import type { Evidence } from "./evidence";
 import { distinctTexts, sortedBy } from "./values";
 
@@ -18,11 +19,7 @@ export function gapOf(read: ReadName, { code, detail, hint }: Gap): DiscoveryGap
   return { read, class: classes.find(([codes]) => codes.test(cause))?.[1] ?? "failed", code, detail, hint };
 }
 
-export function someOf(names: string[]): string {
-  const all = distinctTexts(names);
-  const more = all.length > namesShown ? `, and ${all.length - namesShown} more` : "";
-  return `${all.slice(0, namesShown).join(", ")}${more}`;
-}
+export const firstNames = (names: string[]) => someOf(distinctTexts(names), namesShown);
 
 /** Reads that succeeded can still contradict each other, and then one of them has left something out. */
 export function omissionGaps({ gaps }: Evidence, resources: Pick<DiscoveredResource, "name" | "type" | "seenIn">[]) {
@@ -36,7 +33,7 @@ export function omissionGaps({ gaps }: Evidence, resources: Pick<DiscoveredResou
     if (missing.length === 0 || gaps.some((gap) => gap.read === read)) return [];
     return gapOf(read, {
       code: "RESOURCES_OMITTED",
-      detail: `${lead} ${missing.length} of the listed resources: ${someOf(missing.map(({ name }) => name))}.`,
+      detail: `${lead} ${missing.length} of the listed resources: ${firstNames(missing.map(({ name }) => name))}.`,
       hint: "Azure's lists lag behind changes, and Resource Graph lacks some types. Discover again in a few minutes.",
     });
   });

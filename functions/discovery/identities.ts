@@ -1,6 +1,7 @@
 import type { DiscoveredResource } from "../contract/discovery";
+import { lastSegment } from "../contract/words";
 import { foldCase, sameText } from "../governance/resource-id";
-import { entriesAt, groupedBy, indexById, lastSegment, textAt } from "./values";
+import { entriesAt, groupedBy, indexById, textAt } from "./values";
 
 /** A resource that can act as a managed identity. */
 export interface Holder {

@@ -59,8 +59,6 @@ export function entriesAt(value: unknown, path: string): [string, unknown][] {
   return isObject(found) ? Object.entries(found) : [];
 }
 
-export const lastSegment = (id: string) => id.slice(id.lastIndexOf("/") + 1);
-
 /** The item with this id, or the nearest one that it is part of. */
 export function ownerOf<Item>(index: Map<string, Item>, id: string): Item | undefined {
   for (let key = foldCase(id); key.includes("/"); key = key.slice(0, key.lastIndexOf("/"))) {

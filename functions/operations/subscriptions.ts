@@ -2,6 +2,7 @@ import type { Azure } from "../azure/client";
 import { readAllRows } from "../azure/paging";
 import { subscriptionList } from "../azure/resources";
 import { Problem, type ProblemCode } from "../contract/problem";
+import { someOf } from "../contract/words";
 import { sameText } from "../governance/resource-id";
 import { overlaps } from "../governance/scopes";
 
@@ -16,9 +17,11 @@ async function visibleSubscriptions(azure: Azure, scopes: string[]): Promise<Can
 
 function chooseFrom(code: ProblemCode, fault: string, all: Candidate[]): Problem {
   const candidates = all.slice(0, candidatesShown);
-  const names = candidates.map(({ name, subscriptionId }) => `${name} (${subscriptionId})`).join(", ");
-  const more = all.length > candidates.length ? `, and ${all.length - candidates.length} more` : "";
-  const choices = all.length > 0 ? `The candidates are: ${names}${more}.` : "This agent can see no subscription.";
+  const names = someOf(
+    all.map(({ name, subscriptionId }) => `${name} (${subscriptionId})`),
+    candidatesShown,
+  );
+  const choices = all.length > 0 ? `The candidates are: ${names}.` : "This agent can see no subscription.";
   return new Problem(code, `${fault} ${choices}`, "Set subscriptionId to the id of the one you mean.", { candidates });
 }
 

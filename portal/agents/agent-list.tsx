@@ -1,5 +1,6 @@
 import { Bot } from "lucide-react";
 import type { Agent } from "../../functions/contract/administration";
+import { counted } from "../../functions/contract/words";
 import { Badge } from "../ui/badge";
 import { ListRow } from "../ui/list-row";
 import { Text } from "../ui/text";
@@ -18,7 +19,7 @@ export function AgentList({ agents }: { agents: Agent[] }) {
 function Row({ agent }: { agent: Agent }) {
   const { id, name, owner, connections, scopes, writes, excludedTools } = agent;
   const excluded = excludedTools.length;
-  const limits = [scopesInBrief(scopes), excluded > 0 && `${excluded} ${excluded === 1 ? "tool" : "tools"} excluded`];
+  const limits = [scopesInBrief(scopes), excluded > 0 && `${counted(excluded, "tool")} excluded`];
   return (
     <ListRow href={agentPath(id)} Icon={Bot}>
       <div className="min-w-0 grow">

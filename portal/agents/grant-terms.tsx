@@ -1,6 +1,6 @@
 import type { Agent } from "../../functions/contract/administration";
+import { counted } from "../../functions/contract/words";
 import { Lines, Term } from "../administration/block";
-import { counted } from "../compliance/counts";
 import { Badge } from "../ui/badge";
 import { Text } from "../ui/text";
 import { destructiveTerms, everything, extras, writeLevels } from "./grant";

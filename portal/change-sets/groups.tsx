@@ -1,5 +1,5 @@
 import type { ItemGroups } from "../../functions/contract/change-set";
-import { numeral } from "../compliance/counts";
+import { numeral } from "../../functions/contract/words";
 import { Text } from "../ui/text";
 
 const titles = { action: "By action", environment: "By environment", type: "By type" };

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { OperationView } from "../../functions/contract/operation";
-import { counted } from "../compliance/counts";
+import { counted } from "../../functions/contract/words";
 
 export type LeavingOut = ReturnType<typeof useLeavingOut>;
 

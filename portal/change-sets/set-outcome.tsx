@@ -1,7 +1,7 @@
 import { type ChangeSet, itemStates } from "../../functions/contract/change-set";
 import type { OperationView } from "../../functions/contract/operation";
+import { counted, numeral } from "../../functions/contract/words";
 import { send, useAction } from "../api/browser";
-import { counted, numeral } from "../compliance/counts";
 import { Outcome, OutcomeCard } from "../operation/outcome";
 import type { OperationProps } from "../operation/props";
 import { Badge } from "../ui/badge";

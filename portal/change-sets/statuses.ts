@@ -13,5 +13,3 @@ export const itemStatuses: Record<ItemState, Status> = {
   left_out: { label: "Left out", Icon: CircleMinus, tone: "tone-neutral" },
   not_run: { label: "Not run", Icon: CircleSlash, tone: "tone-neutral" },
 };
-
-export const nameOf = (resourceId: string) => resourceId.split("/").at(-1);

@@ -3,7 +3,8 @@
 // The content security policy allows no style attribute, so sizes are SVG attributes. These are client components
 // because React streams a server component's late SVG children inside an element that has such an attribute.
 import type { Counts } from "../../functions/contract/compliance";
-import { buckets, counted, numeral, totalOf } from "./counts";
+import { counted, numeral } from "../../functions/contract/words";
+import { buckets, totalOf } from "./counts";
 import { verdicts } from "./statuses";
 
 /** Pale, solid, striped and dotted, so that they differ without their colours. */

@@ -7,7 +7,3 @@ export const totalOf = (counts: Counts) => buckets.reduce((total, bucket) => tot
 
 /** Of every finding, evaluated or not. It rounds down, so 100 means all of them. */
 export const percentPassed = (counts: Counts) => Math.floor((100 * counts.pass) / (totalOf(counts) || 1));
-
-// One locale, so that the server and the browser agree.
-export const numeral = (count: number) => count.toLocaleString("en");
-export const counted = (count: number, noun: string) => `${numeral(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,9 +1,9 @@
 import { EyeOff } from "lucide-react";
 import type { SweepReport } from "../../functions/contract/sweep";
+import { counted } from "../../functions/contract/words";
 import { Callout } from "../ui/callout";
 import { Disclosure } from "../ui/disclosure";
 import { Text } from "../ui/text";
-import { counted } from "./counts";
 import { subscriptionNames } from "./report";
 
 const shownAtOnce = 2;

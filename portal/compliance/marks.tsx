@@ -1,6 +1,7 @@
 import type { Counts, Severity } from "../../functions/contract/compliance";
+import { numeral } from "../../functions/contract/words";
 import { Bar } from "./charts";
-import { buckets, numeral, percentPassed, totalOf } from "./counts";
+import { buckets, percentPassed, totalOf } from "./counts";
 import { severityMarks, verdicts } from "./statuses";
 
 /** A bar, and the same in words. */

@@ -1,6 +1,7 @@
 import type { Counts } from "../../functions/contract/compliance";
+import { numeral } from "../../functions/contract/words";
 import { Link } from "../ui/link";
-import { numeral, totalOf } from "./counts";
+import { totalOf } from "./counts";
 
 interface Item {
   name: string;

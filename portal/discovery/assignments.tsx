@@ -1,6 +1,6 @@
 import type { Discovery } from "../../functions/contract/discovery";
 import { type Treatment, treatmentLabels } from "../../functions/contract/discovery-labels";
-import { counted, numeral } from "../compliance/counts";
+import { counted, lastSegment, numeral } from "../../functions/contract/words";
 import { Disclosure } from "../ui/disclosure";
 import { Part } from "../ui/part";
 import { Text } from "../ui/text";
@@ -19,8 +19,7 @@ export function Assignments({ report }: { report: Discovery }) {
     );
   }
   const counts = Object.entries(report.draft.assignments ?? {}).filter(([, count]) => count > 0);
-  const below = (scope: string) =>
-    scope.length > report.group.id.length ? scope.slice(scope.lastIndexOf("/") + 1) : "This group";
+  const below = (scope: string) => (scope.length > report.group.id.length ? lastSegment(scope) : "This group");
   return (
     <Part title="Role assignments">
       <ul className="mb-1 grid gap-1 text-sm">

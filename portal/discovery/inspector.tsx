@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Compliance, Discovery } from "../../functions/contract/discovery";
-import { counted } from "../compliance/counts";
+import { counted } from "../../functions/contract/words";
 import { SeverityMark } from "../compliance/marks";
 import { verdicts } from "../compliance/statuses";
 import { Badge } from "../ui/badge";

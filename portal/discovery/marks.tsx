@@ -1,7 +1,7 @@
 import { CircleHelp, CircleX, Globe, Lock, Minus, ShieldHalf } from "lucide-react";
 import type { Compliance, Discovery, Exposure } from "../../functions/contract/discovery";
 import { exposureLabels, isPublic, type ReadName } from "../../functions/contract/discovery-labels";
-import { numeral } from "../compliance/counts";
+import { numeral } from "../../functions/contract/words";
 import type { Status } from "../ui/badge";
 
 export const exposures: Record<Exposure["level"], Status> = {

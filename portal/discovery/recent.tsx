@@ -1,6 +1,6 @@
 import { Boxes, EyeOff } from "lucide-react";
 import type { DiscoverySummary } from "../../functions/contract/discovery";
-import { counted } from "../compliance/counts";
+import { counted } from "../../functions/contract/words";
 import { Badge } from "../ui/badge";
 import { Disclosure } from "../ui/disclosure";
 import { ListRow } from "../ui/list-row";

@@ -1,7 +1,7 @@
 import { EyeOff } from "lucide-react";
 import type { Discovery, DiscoveryView } from "../../functions/contract/discovery";
 import { complianceReads, gapClassLabels, isPublic, readLabels } from "../../functions/contract/discovery-labels";
-import { counted } from "../compliance/counts";
+import { counted } from "../../functions/contract/words";
 import { Callout } from "../ui/callout";
 import { Part } from "../ui/part";
 import { Text } from "../ui/text";

@@ -1,6 +1,7 @@
 import { ListChecks, type LucideIcon, RotateCw, SquareTerminal, Tag, Wrench } from "lucide-react";
 import type { OperationSummary } from "../../functions/contract/operation";
 import { isProduction } from "../../functions/contract/production";
+import { counted } from "../../functions/contract/words";
 import { Badge } from "../ui/badge";
 import { ListRow } from "../ui/list-row";
 import { Text } from "../ui/text";
@@ -71,7 +72,7 @@ function Standing({ operation }: { operation: OperationSummary }) {
       <>
         <TimeLeft until={expiresAt} />
         <span className="text-xs text-muted">
-          {approvals.given} of {approvals.required} {approvals.required === 1 ? "approval" : "approvals"}
+          {approvals.given} of {counted(approvals.required, "approval")}
           {approvals.roles && ` from ${approvals.roles.join(", ")}`}
         </span>
       </>

@@ -1,4 +1,6 @@
 // Who holds a role on a subscription, directly or from above.
+
+import { lastSegment } from "../../contract/words";
 import { type Context, relation, where } from "../control";
 import type { Field } from "../field";
 import { ifKnown, type Judgement, notEvaluable } from "../judgement";
@@ -46,7 +48,7 @@ export function holders(assignments: ReturnType<typeof holdersOf>, chain: Field,
   const own = related(assignments);
   const above = related(assignments, "/");
   const groups = ifKnown(() => chain.items?.map((group) => group.at("name").text));
-  const inherited = above.facts.filter(({ scope }) => scope === "/" || groups?.includes(scope.split("/").at(-1)));
+  const inherited = above.facts.filter(({ scope }) => scope === "/" || groups?.includes(lastSegment(scope)));
   const unplaced = !groups?.length && inherited.length < above.facts.length;
   return {
     own: own.facts,

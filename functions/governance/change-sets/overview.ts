@@ -1,6 +1,7 @@
 // What an approver takes in first: what the items have in common, and which deserve a closer look.
 import type { ItemGroups } from "../../contract/change-set";
 import { isProduction } from "../../contract/production";
+import { counted, numeral } from "../../contract/words";
 import type { Permission } from "../decide";
 import { foldCase, parseResourceId } from "../resource-id";
 import { tagValue } from "../tags";
@@ -63,10 +64,9 @@ export function groupsOf(items: Item[]): ItemGroups {
 
 /** Such as "Restart 6 resources and tag 1". */
 export function summaryOfItems(items: Item[], isUndo = false): string {
-  const resources = (count: number) => `${count.toLocaleString("en")} resource${count === 1 ? "" : "s"}`;
   const restarts = items.filter(({ step }) => step.action === "restart").length;
   const tags = items.length - restarts;
-  if (isUndo) return `Undo the tag changes on ${resources(tags)}`;
-  if (restarts === 0) return `Tag ${resources(tags)}`;
-  return `Restart ${resources(restarts)}${tags > 0 ? ` and tag ${tags.toLocaleString("en")}` : ""}`;
+  if (isUndo) return `Undo the tag changes on ${counted(tags, "resource")}`;
+  if (restarts === 0) return `Tag ${counted(tags, "resource")}`;
+  return `Restart ${counted(restarts, "resource")}${tags > 0 ? ` and tag ${numeral(tags)}` : ""}`;
 }

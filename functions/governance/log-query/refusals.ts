@@ -1,8 +1,9 @@
 import { Problem } from "../../contract/problem";
+import { clip } from "../../contract/words";
 
 const maxShownLength = 80;
 
-export const shown = (text: string) => (text.length > maxShownLength ? `${text.slice(0, maxShownLength)}…` : text);
+export const shown = (text: string) => clip(text, maxShownLength);
 
 export const denied = (cause: string, remedy: string) => new Problem("SCOPE_DENIED", `The query ${cause}.`, remedy);
 

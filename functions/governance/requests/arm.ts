@@ -1,3 +1,4 @@
+import { lastSegment } from "../../contract/words";
 import { isObject, valueAt } from "../json";
 import { checkLogQuery } from "../log-query/guard";
 import { returnsSecrets } from "../secrets";
@@ -71,7 +72,7 @@ function handsOutSecret({ method, query }: CanonicalRequest, { route, steps, wor
   if (method === "DELETE") return false;
   // A path below such a type is handled by that type, whatever the rest of it looks like.
   const types = [route, ...steps.map(({ type }) => type)];
-  const last = route.slice(route.lastIndexOf("/") + 1);
+  const last = lastSegment(route);
   if (method === "PUT") return types.some((type) => mintsSecret(routeKey(type)));
   if (types.some(returnsSecrets)) return true;
   if (query.has("$expand") && expandsToOutput(routeKey(route))) return true;

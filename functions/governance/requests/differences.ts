@@ -1,3 +1,4 @@
+import { clip } from "../../contract/words";
 import { isObject, valueAt } from "../json";
 import { foldCase } from "../resource-id";
 import { mask, maskSecrets, maskText } from "../secrets";
@@ -31,7 +32,6 @@ const maxText = 200;
 
 const isWord = (name: string) => /^[\w-]{1,80}$/.test(name);
 const isEmpty = (value: unknown) => value == null || (typeof value === "object" && Object.keys(value).length === 0);
-const clip = (text: string) => (text.length > maxText ? `${text.slice(0, maxText).toWellFormed()}…` : text);
 
 /** Compares with the masked resource, so that no verdict tells an agent whether it has guessed a secret. */
 export function differences(current: unknown, body: unknown, options: Options = {}): Difference[] {
@@ -87,7 +87,7 @@ function childrenOf(value: unknown): Map<string, Child> {
   const children = new Map<string, Child>();
   if (isObject(value)) {
     for (const [key, child] of Object.entries(value)) {
-      children.set(`.${foldCase(key)}`, { key, label: clip(key), value: child });
+      children.set(`.${foldCase(key)}`, { key, label: clip(key, maxText), value: child });
     }
   } else if (Array.isArray(value)) {
     for (const [key, item] of value.entries()) {
@@ -95,7 +95,7 @@ function childrenOf(value: unknown): Map<string, Child> {
       const named = typeof name === "string" && !children.has(`=${foldCase(name)}`);
       children.set(named ? `=${foldCase(name)}` : `#${key}`, {
         key,
-        label: named ? clip(name) : `${key}`,
+        label: named ? clip(name, maxText) : `${key}`,
         value: item,
       });
     }
@@ -109,7 +109,7 @@ function isSame(before: unknown, after: unknown): boolean {
 }
 
 const textOf = (value: unknown) =>
-  value == null ? null : clip(typeof value === "string" ? value : JSON.stringify(value));
+  value == null ? null : clip(typeof value === "string" ? value : JSON.stringify(value), maxText);
 
 export function fieldChanges(all: Pick<Difference, "name" | "before" | "shown">[]): FieldChange[] {
   const changes = all.slice(0, maxShown).map(({ name, before, shown }) => ({

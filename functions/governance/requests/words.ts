@@ -1,3 +1,4 @@
+import { lastSegment } from "../../contract/words";
 import type { Step } from "./arm-path";
 import { writableOf } from "./tables/write-list";
 
@@ -12,7 +13,7 @@ export function describe(steps: Step[]): string {
 }
 
 function nounOf(type: string): string {
-  const plural = spaced(type.slice(type.lastIndexOf("/") + 1));
+  const plural = spaced(lastSegment(type));
   return writableOf(type)?.noun ?? plural.replace(/ies$/, "y").replace(/(?<=ss)es$|(?<!s)s$/, "");
 }
 

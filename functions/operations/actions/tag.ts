@@ -4,6 +4,7 @@ import { parseBody } from "../../azure/reply";
 import { isContainer, readResource, registrationOf } from "../../azure/resource";
 import { readTags, tagsReplySchema } from "../../azure/tags";
 import { Problem } from "../../contract/problem";
+import { counted } from "../../contract/words";
 import type { TargetFacts } from "../../governance/operation/record";
 import { parseResourceId, type ResourceId } from "../../governance/resource-id";
 import { checkTagLimits, differingTags, mergeTags, tagChanges, tagValue } from "../../governance/tags";
@@ -14,8 +15,6 @@ import { parentFactsOf } from "../impact/parent-facts";
 import { refusalByRoles } from "../impact/permission";
 import { checkUndoStillFits, type TagChange, withoutTags } from "../impact/undo-change";
 import type { Action } from "./action";
-
-const counted = (count: number) => `${count} tag${count === 1 ? "" : "s"}`;
 
 async function checkCarriesTags(azure: Azure, target: ResourceId): Promise<void> {
   if (isContainer(target)) return;
@@ -77,12 +76,12 @@ export const tagAction: Action = {
     const overwritten = differingTags(facts.tags, wanted).length - added;
     const isBlind = facts.tagsUnreadable && Object.keys(facts.tags).length === 0;
     const effects = [
-      added > 0 && `${isBlind ? "adds or overwrites" : "adds"} ${counted(added)}`,
-      overwritten > 0 && `${undo ? "restores" : "overwrites"} ${counted(overwritten)}`,
-      removals.length > 0 && `removes ${counted(removals.length)}`,
+      added > 0 && `${isBlind ? "adds or overwrites" : "adds"} ${counted(added, "tag")}`,
+      overwritten > 0 && `${undo ? "restores" : "overwrites"} ${counted(overwritten, "tag")}`,
+      removals.length > 0 && `removes ${counted(removals.length, "tag")}`,
     ].filter(Boolean);
     return {
-      summary: undo ? `Undo a tag change on ${name}` : `Set ${counted(changes.length)} on ${name}`,
+      summary: undo ? `Undo a tag change on ${name}` : `Set ${counted(changes.length, "tag")} on ${name}`,
       consequence:
         effects.length > 0
           ? `It ${effects.join(" and ")}. Every other tag is kept. Automation or policy that reads these tags may react.`

@@ -1,6 +1,7 @@
 // From what was asked for to exact requests, by the very tools that would make each alone.
 import { changeSetTool, type RefusedItem } from "../../contract/change-set";
 import { Problem, type ProblemCode } from "../../contract/problem";
+import { lastSegment } from "../../contract/words";
 import { type Grant, permit } from "../../governance/decide";
 import type { Change } from "../../governance/operation/record";
 import { foldCase } from "../../governance/resource-id";
@@ -63,7 +64,7 @@ export class Refusals {
     for (const { code, index } of items.slice(refusalsInFull)) more[code] = [...(more[code] ?? []), index];
     const causes = items
       .slice(0, refusalsInDetail)
-      .map(({ index, resourceId, detail }) => `Item ${index} (${resourceId.split("/").at(-1)}): ${detail}`);
+      .map(({ index, resourceId, detail }) => `Item ${index} (${lastSegment(resourceId)}): ${detail}`);
     throw new Problem(
       lead.code,
       [`The set is refused because of ${items.length} of its items, each named in 'refused'.`, ...causes].join(" "),

@@ -4,6 +4,7 @@ import type { SetPreview, TagFix, TagFixes } from "../../contract/change-set-ite
 import { type Lack, missingNames } from "../../contract/change-set-lacks";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
+import { counted, numeral } from "../../contract/words";
 import { foldCase, sameText } from "../../governance/resource-id";
 import { tagValue } from "../../governance/tags";
 import { badSheet, readSheet, type SheetRow } from "./tag-sheet";
@@ -24,7 +25,7 @@ interface Fix {
 const invalid = (detail: string, hint: string) => new Problem("INVALID_ARGUMENTS", detail, hint);
 
 const note = (some: unknown[], words: string) =>
-  some.length === 0 ? [] : `${some.length.toLocaleString("en")} resource${some.length === 1 ? "" : "s"} ${words}.`;
+  some.length === 0 ? [] : `${counted(some.length, "resource")} ${words}.`;
 
 function rowsById(rows: SheetRow[], lacks: Lack[]): Map<string, SheetRow> {
   const known = new Set(lacks.map(({ resourceId }) => foldCase(resourceId)));
@@ -73,7 +74,7 @@ function tagFixesOf(lacks: Lack[], { values, sheet, encoding }: Values): { fixes
         all.filter(({ isWhole }) => !isWhole),
         "will still lack a required tag, for want of a value",
       ),
-      note(fixes.slice(maxItems), `must wait for another set, since one holds ${maxItems.toLocaleString("en")}`),
+      note(fixes.slice(maxItems), `must wait for another set, since one holds ${numeral(maxItems)}`),
       note(ignoredRows, `will keep a tag that is already set, whatever the sheet has (first in row ${ignoredRows[0]})`),
     ].flat(),
   };

@@ -5,6 +5,7 @@ import { type SheetDelimiter, sheetDelimiters } from "../../contract/change-set-
 import { type Lack, missingNames } from "../../contract/change-set-lacks";
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
+import { lastSegment } from "../../contract/words";
 import { sameText } from "../../governance/resource-id";
 
 export interface SheetRow {
@@ -22,7 +23,7 @@ const maxColumns = 200;
 export function writeSheet(lacks: Lack[], delimiter: SheetDelimiter): string {
   const names = missingNames(lacks);
   const rows = lacks.map(({ resourceId, missing }) => [
-    resourceId.split("/").at(-1),
+    lastSegment(resourceId),
     /\/resourceGroups\/([^/]+)/i.exec(resourceId)?.[1],
     ...names.map((name) => (missing.includes(name) ? "" : alreadySet)),
     resourceId,

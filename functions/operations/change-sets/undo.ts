@@ -1,5 +1,6 @@
 import type { OperationView } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
+import { lastSegment, someOf } from "../../contract/words";
 import type { SetOperation } from "../../governance/change-sets/record";
 import { digestOf } from "../../governance/digest";
 import { operationIdOf } from "../../governance/operation/hashes";
@@ -48,14 +49,13 @@ export async function undoSet(call: Call, original: SetOperation, args: ChangeAr
     refusals.throwAny();
     if (accepted.length === 0) throw nothingToUndo("it changed no tag, or each has been changed again since");
 
-    const names = skipped.slice(0, namesInNote).map(({ resourceId }) => resourceId.split("/").at(-1));
-    const more = skipped.length > namesInNote ? ` and ${skipped.length - namesInNote} more` : "";
+    const names = skipped.map(({ resourceId }) => lastSegment(resourceId));
     return openSet(call, grant, request, {
       items: accepted.map(({ item }) => item),
       terms,
       ...manner({ continueOnFailure: true }),
       undoes: original.id,
-      note: skipped.length > 0 ? `Not undone, being changed or gone since: ${names.join(", ")}${more}.` : undefined,
+      note: skipped.length > 0 ? `Not undone, being changed or gone since: ${someOf(names, namesInNote)}.` : undefined,
     });
   });
 }

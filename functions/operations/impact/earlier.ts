@@ -1,8 +1,9 @@
 import type { AuditRecord } from "../../contract/audit";
 import type { Happening } from "../../contract/impact";
+import { clip } from "../../contract/words";
 import { secondsAfter } from "../../governance/operation/record";
 import type { Call } from "../call";
-import { clip, type Findings } from "./findings";
+import type { Findings } from "./findings";
 
 const lookBackSeconds = 15 * 60;
 const maxCalls = 6;

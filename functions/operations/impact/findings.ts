@@ -1,12 +1,12 @@
 import type { Impact } from "../../contract/impact";
 import { Problem } from "../../contract/problem";
+import { clip } from "../../contract/words";
 import { resultBy } from "../patience";
 
 const patienceMs = 4000;
 
 /** Text from elsewhere, cut so that a preview stays small. */
-export const clip = (text: string, length = 300) =>
-  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+export const brief = (text: string) => clip(text, 300);
 
 /** Reads that may fail or be slow. What does not come is noted, and nothing waits for it. */
 export class Findings {
@@ -28,6 +28,6 @@ export class Findings {
   }
 
   note(what: string, why: string): void {
-    this.unread.push({ what, why: clip(why) });
+    this.unread.push({ what, why: brief(why) });
   }
 }

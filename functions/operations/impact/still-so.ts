@@ -1,5 +1,6 @@
 import type { Azure } from "../../azure/client";
 import type { Related } from "../../contract/impact";
+import { lastSegment } from "../../contract/words";
 import { foldCase } from "../../governance/resource-id";
 import { coveredBy } from "../../governance/scopes";
 import type { Work } from "../execution/work";
@@ -45,7 +46,7 @@ function describe(before: Related, now: Related, mayName: (id: string) => boolea
     if (those.items.length < those.count) return [];
     const others = new Set(those.items.map(({ id }) => foldCase(id)));
     const ids = these.items.map(({ id }) => id).filter((id) => !others.has(foldCase(id)) && mayName(id));
-    return ids.slice(0, maxNamed).map((id) => id.split("/").at(-1));
+    return ids.slice(0, maxNamed).map((id) => lastSegment(id));
   };
   const [added, gone] = [only(now, before), only(before, now)];
   const details = [

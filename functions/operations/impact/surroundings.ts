@@ -9,7 +9,8 @@ import type { Happening, Impact, Load } from "../../contract/impact";
 import { Problem } from "../../contract/problem";
 import { secondsAfter } from "../../governance/operation/record";
 import type { ResourceId } from "../../governance/resource-id";
-import { clip, type Findings } from "./findings";
+import type { Findings } from "./findings";
+import { brief } from "./findings";
 
 const maxEvents = 5;
 /** What is left of the connection's read budget below this is kept for checking and following changes. */
@@ -62,7 +63,7 @@ export async function readSurroundings(
     findings.read("Recent activity", readActivity(glance, target, now)),
   ]);
   return {
-    health: health && { state: clip(health.state), summary: health.summary && clip(health.summary) },
+    health: health && { state: brief(health.state), summary: health.summary && brief(health.summary) },
     load,
     activity,
   };
@@ -93,10 +94,10 @@ async function readActivity(azure: Azure, target: ResourceId, now: string): Prom
   }
   const operations = new Map<string, Happening>();
   for (const event of value.toSorted((left, right) => (keyOf(left) < keyOf(right) ? -1 : 1))) {
-    const action = clip(event.operationName?.value ?? "Unknown operation");
+    const action = brief(event.operationName?.value ?? "Unknown operation");
     const key = `${event.correlationId ?? event.eventDataId} ${action.toLowerCase()}`;
     if (operations.has(key)) continue;
-    const [outcome, by] = [clip(event.status?.value ?? "Unknown"), event.caller ? clip(event.caller) : undefined];
+    const [outcome, by] = [brief(event.status?.value ?? "Unknown"), event.caller ? brief(event.caller) : undefined];
     operations.set(key, { at: event.eventTimestamp, action, outcome, by, target: event.resourceId ?? undefined });
   }
   return [...operations.values()].slice(0, maxEvents);

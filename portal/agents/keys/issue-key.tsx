@@ -1,6 +1,7 @@
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
 import type { IssuedKey } from "../../../functions/contract/administration";
+import { counted } from "../../../functions/contract/words";
 import { send, useAction } from "../../api/browser";
 import { FailedAction } from "../../ui/failure";
 import { useIsHydrated } from "../../ui/hydration";
@@ -37,7 +38,7 @@ export function IssueKey({
           >
             {lifetimesInDays.map((choice) => (
               <option key={choice} value={choice}>
-                {choice === 1 ? "1 day" : `${choice} days`}
+                {counted(choice, "day")}
               </option>
             ))}
           </select>

@@ -3,8 +3,8 @@ import { useRouter } from "next/navigation";
 import { useEffect, useRef, useState, useTransition } from "react";
 import type { TagFixes } from "../../../functions/contract/change-set-items";
 import type { OperationView } from "../../../functions/contract/operation";
+import { counted, lastSegment } from "../../../functions/contract/words";
 import { send, useAction } from "../../api/browser";
-import { counted } from "../../compliance/counts";
 import { Callout } from "../../ui/callout";
 import { FailedAction } from "../../ui/failure";
 import { TextField } from "../../ui/fields";
@@ -13,7 +13,6 @@ import { Spinner } from "../../ui/spinner";
 import { Text } from "../../ui/text";
 import { Groups, Risks } from "../groups";
 import { changesInBrief } from "../item-row";
-import { nameOf } from "../statuses";
 
 interface Props {
   fixes: TagFixes;
@@ -92,7 +91,7 @@ function Rows({ label, rows }: { label: string; rows: { index: number; resourceI
       {rows.map(({ index, resourceId, words }) => (
         <li key={index} className="grid gap-x-4 py-1.5 sm:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
           <strong title={resourceId} className="font-medium">
-            <Text>{nameOf(resourceId)}</Text>
+            <Text>{lastSegment(resourceId)}</Text>
           </strong>
           <Text>{words}</Text>
         </li>

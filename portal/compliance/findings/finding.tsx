@@ -1,4 +1,5 @@
 import type { SweptFinding } from "../../../functions/contract/sweep";
+import { lastSegment } from "../../../functions/contract/words";
 import { Badge } from "../../ui/badge";
 import { changes, verdicts } from "../statuses";
 import type { FindingContext } from "./context";
@@ -6,7 +7,7 @@ import type { FindingContext } from "./context";
 export const keyOf = ({ control, resourceId }: SweptFinding) => `${control} ${resourceId}`;
 
 export function nameOf({ resourceId, subscriptionId }: SweptFinding, { subscriptions }: FindingContext): string {
-  const name = resourceId.split("/").at(-1) || resourceId;
+  const name = lastSegment(resourceId) || resourceId;
   return name === subscriptionId ? (subscriptions[name] ?? name) : name;
 }
 

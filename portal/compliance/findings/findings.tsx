@@ -1,5 +1,6 @@
 import { Tags } from "lucide-react";
 import { lacksTags } from "../../../functions/contract/change-set-lacks";
+import { counted } from "../../../functions/contract/words";
 import { mayRequestChanges } from "../../administration/roles";
 import { gateway } from "../../api/gateway";
 import { type Query, withQuery } from "../../api/query";
@@ -8,7 +9,6 @@ import { ChoiceFilter, Filters, TextFilter } from "../../ui/filters";
 import { Link } from "../../ui/link";
 import { NoMatches } from "../../ui/no-matches";
 import { Paging } from "../../ui/paging";
-import { counted } from "../counts";
 import { Export } from "../export";
 import { sections } from "../paths";
 import { benchmarkChoices, choices, type Results, subscriptionNames, titlesOf } from "../report";

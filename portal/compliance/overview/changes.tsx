@@ -1,7 +1,7 @@
 import type { Change } from "../../../functions/contract/compliance";
+import { numeral } from "../../../functions/contract/words";
 import { Link } from "../../ui/link";
 import { Part } from "../../ui/part";
-import { numeral } from "../counts";
 import { findingsPath } from "../paths";
 import type { Results } from "../report";
 import { changes } from "../statuses";

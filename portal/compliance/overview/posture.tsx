@@ -1,6 +1,7 @@
+import { counted, numeral } from "../../../functions/contract/words";
 import { Link } from "../../ui/link";
 import { Bar, Swatch } from "../charts";
-import { buckets, counted, numeral } from "../counts";
+import { buckets } from "../counts";
 import { Export } from "../export";
 import { Score } from "../marks";
 import { findingsPath } from "../paths";

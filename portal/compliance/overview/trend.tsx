@@ -1,8 +1,9 @@
+import { numeral } from "../../../functions/contract/words";
 import { Disclosure } from "../../ui/disclosure";
 import { Part } from "../../ui/part";
 import { Time } from "../../ui/time";
 import { Columns, Swatch } from "../charts";
-import { buckets, numeral, totalOf } from "../counts";
+import { buckets, totalOf } from "../counts";
 import type { Results } from "../report";
 import { verdicts } from "../statuses";
 

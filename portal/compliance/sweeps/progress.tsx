@@ -3,10 +3,10 @@
 import { useRouter } from "next/navigation";
 import { useEffect } from "react";
 import type { SweepProgress, SweepSummary } from "../../../functions/contract/sweep";
+import { counted, numeral } from "../../../functions/contract/words";
 import { useLive } from "../../api/browser";
 import { OutOfDate } from "../../ui/failure";
 import { Spinner } from "../../ui/spinner";
-import { counted, numeral } from "../counts";
 
 type Followed = SweepSummary & { progress?: SweepProgress };
 

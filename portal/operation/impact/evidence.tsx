@@ -1,4 +1,5 @@
 import type { Impact, Load, Related } from "../../../functions/contract/impact";
+import { lastSegment } from "../../../functions/contract/words";
 import { Badge } from "../../ui/badge";
 import { Disclosure } from "../../ui/disclosure";
 import { Part } from "../../ui/part";
@@ -6,7 +7,7 @@ import { Text } from "../../ui/text";
 import { production } from "../statuses";
 import { WithTimes } from "../with-times";
 import { Happenings } from "./happenings";
-import { lastSegment, loadFigure, relatedSentence } from "./words";
+import { loadFigure, relatedSentence } from "./words";
 
 /** What lies behind the glance, for an approver with more than ten seconds. */
 export function Evidence({ impact: { related, health, load, activity, earlier, unread } }: { impact: Impact }) {

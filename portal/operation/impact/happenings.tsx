@@ -1,8 +1,8 @@
 import type { Happening } from "../../../functions/contract/impact";
+import { lastSegment } from "../../../functions/contract/words";
 import { Link } from "../../ui/link";
 import { Text } from "../../ui/text";
 import { TimeAgo } from "../../ui/time";
-import { lastSegment } from "./words";
 
 const isTrouble = (outcome: string) => /^(refused|error|failed|rejected|outcome_unknown)/i.test(outcome);
 

@@ -1,9 +1,7 @@
 import type { Load, Related } from "../../../functions/contract/impact";
-import { counted } from "../../compliance/counts";
+import { counted, lastSegment } from "../../../functions/contract/words";
 
 const figure = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-
-export const lastSegment = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 /** For example "3 resources inside it would be deleted". */
 export function relatedSentence({ relation, fate, count, types }: Related): string {
