@@ -8,6 +8,7 @@ import { RoutineCalls } from "./operations/routine-calls";
 import type { Settings } from "./settings";
 import { AuditReader } from "./store/audit-reader";
 import { AuditWriter } from "./store/audit-writer";
+import { Blobs } from "./store/blobs";
 import { ChangeSetStore } from "./store/change-sets";
 import { ConfigurationStore } from "./store/configuration";
 import { DiscoveryStore } from "./store/discoveries";
@@ -17,7 +18,6 @@ import { OperationIndex } from "./store/operation-index";
 import { OperationStore } from "./store/operations";
 import { RequestRuns } from "./store/request-runs";
 import { Storage } from "./store/storage";
-import { SweepFiles } from "./store/sweep-files";
 import { SweepLedgers } from "./store/sweep-ledgers";
 
 /** What one instance of the app holds for its whole life. */
@@ -25,7 +25,7 @@ export function createServices(settings: Settings) {
   const storage = new Storage(settings);
   const audit = new AuditWriter(storage, { copyToLog: settings.COUNTERSIGN_AUDIT_TO_LOG });
   const evidence = createEvidence(storage, settings);
-  const sweepFiles = new SweepFiles(storage);
+  const sweepFiles = new Blobs(storage, "sweeps");
   const index = new OperationIndex(storage);
   const configuration = new ConfigurationStore(storage, settings);
   const notifications = new NotificationStore(storage);

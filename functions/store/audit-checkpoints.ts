@@ -1,4 +1,4 @@
-import { readBlob, writeBlob } from "./documents";
+import { Blobs } from "./blobs";
 import type { Storage } from "./storage";
 
 const prefix = "checkpoints/";
@@ -10,7 +10,11 @@ const sequenceIn = (name: string) => highest - Number.parseInt(name.slice(prefix
 
 /** Signed checkpoints, kept beside the records and under the same immutability policy. */
 export class CheckpointStore {
-  constructor(private readonly storage: Storage) {}
+  private readonly blobs: Blobs;
+
+  constructor(private readonly storage: Storage) {
+    this.blobs = new Blobs(storage, "audit");
+  }
 
   /** -1 when there is none. */
   newestSequence(): Promise<number> {
@@ -23,17 +27,12 @@ export class CheckpointStore {
     });
   }
 
-  async get(sequence: number): Promise<string | undefined> {
-    const stored = await this.storage.run(({ containers }, deadline) =>
-      readBlob<string>(containers.audit, checkpointName(sequence), deadline),
-    );
-    return stored?.document;
+  get(sequence: number): Promise<string | undefined> {
+    return this.blobs.get(checkpointName(sequence));
   }
 
   /** False when another instance took the sequence first. */
   add(sequence: number, jws: string): Promise<boolean> {
-    return this.storage.run(({ containers }, deadline) =>
-      writeBlob(containers.audit, checkpointName(sequence), jws, { ...deadline, conditions: { ifNoneMatch: "*" } }),
-    );
+    return this.blobs.create(checkpointName(sequence), jws);
   }
 }

@@ -1,54 +1,40 @@
-import { readBlob, writeBlob } from "./documents";
-import { ignoring, type Storage } from "./storage";
+import { Blobs } from "./blobs";
+import type { Storage } from "./storage";
 
 const owed = "owed/";
 const nameOf = (operationId: string) => `signed/${operationId}.json`;
 
 /** Signed receipts, and a note of each that could not be signed yet. */
 export class ReceiptStore {
-  constructor(private readonly storage: Storage) {}
+  private readonly blobs: Blobs;
 
-  async get(operationId: string): Promise<string | undefined> {
-    const stored = await this.storage.run(({ containers }, deadline) =>
-      readBlob<string>(containers.receipts, nameOf(operationId), deadline),
-    );
-    return stored?.document;
+  constructor(storage: Storage) {
+    this.blobs = new Blobs(storage, "receipts");
+  }
+
+  get(operationId: string): Promise<string | undefined> {
+    return this.blobs.get(nameOf(operationId));
   }
 
   /** Stores the receipt unless the operation has one, and returns whichever is stored. */
   async add(operationId: string, jws: string): Promise<string> {
-    const isFirst = await this.storage.run(({ containers }, deadline) =>
-      writeBlob(containers.receipts, nameOf(operationId), jws, { ...deadline, conditions: { ifNoneMatch: "*" } }),
-    );
+    const isFirst = await this.blobs.create(nameOf(operationId), jws);
     return isFirst ? jws : ((await this.get(operationId)) ?? jws);
   }
 
-  async owe(operationId: string): Promise<void> {
-    await this.storage.run(({ containers }, deadline) =>
-      writeBlob(containers.receipts, owed + operationId, operationId, deadline),
-    );
+  owe(operationId: string): Promise<void> {
+    return this.blobs.overwrite(owed + operationId, operationId);
   }
 
-  listOwed(most: number): Promise<string[]> {
-    return this.storage.run(async ({ containers }, deadline) => {
-      const ids: string[] = [];
-      for await (const { name } of containers.receipts.listBlobsFlat({ ...deadline, prefix: owed }))
-        if (ids.push(name.slice(owed.length)) === most) break;
-      return ids;
-    });
+  async listOwed(most: number): Promise<string[]> {
+    return (await this.blobs.list(owed, most)).map((name) => name.slice(owed.length));
   }
 
   clearOwed(operationId: string): Promise<void> {
-    return this.removeBlob(owed + operationId);
+    return this.blobs.remove(owed + operationId);
   }
 
   remove(operationId: string): Promise<void> {
-    return this.removeBlob(nameOf(operationId));
-  }
-
-  private async removeBlob(name: string): Promise<void> {
-    await this.storage.run(({ containers }, deadline) =>
-      containers.receipts.deleteBlob(name, deadline).catch(ignoring(404)),
-    );
+    return this.blobs.remove(nameOf(operationId));
   }
 }

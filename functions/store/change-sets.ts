@@ -1,7 +1,7 @@
 import { type Item, type SetOperation, setHashOf } from "../governance/change-sets/record";
 import { digestOf } from "../governance/digest";
 import { PromiseCache } from "../promise-cache";
-import { readBlob, writeBlob } from "./documents";
+import { Blobs } from "./blobs";
 import type { Storage } from "./storage";
 
 const nameOf = (id: string, digest: string) => `${id}/items-${digest}.json`;
@@ -10,14 +10,16 @@ const nameOf = (id: string, digest: string) => `${id}/items-${digest}.json`;
 export class ChangeSetStore {
   private readonly recent = new PromiseCache<Item[]>(600, 16);
 
-  constructor(private readonly storage: Storage) {}
+  private readonly blobs: Blobs;
+
+  constructor(storage: Storage) {
+    this.blobs = new Blobs(storage, "results");
+  }
 
   /** Returns their digest. */
   async save(id: string, items: Item[]): Promise<string> {
     const digest = digestOf(items);
-    await this.storage.run(({ containers }, deadline) =>
-      writeBlob(containers.results, nameOf(id, digest), items, { ...deadline, conditions: { ifNoneMatch: "*" } }),
-    );
+    await this.blobs.create(nameOf(id, digest), items);
     return digest;
   }
 
@@ -25,9 +27,7 @@ export class ChangeSetStore {
   itemsOf({ id, set, requestHash }: SetOperation): Promise<Item[]> {
     const name = nameOf(id, set.itemsDigest);
     return this.recent.get(name, async () => {
-      const { document: items } =
-        (await this.storage.run(({ containers }, deadline) => readBlob<Item[]>(containers.results, name, deadline))) ??
-        {};
+      const items = await this.blobs.get<Item[]>(name);
       if (items && digestOf(items) === set.itemsDigest && setHashOf(items, set) === requestHash) return items;
       throw new Error(`The items of ${id} are missing, or are not those that were asked for.`);
     });

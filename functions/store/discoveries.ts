@@ -1,6 +1,6 @@
 import type { Discovery, DiscoverySummary } from "../contract/discovery";
 import { foldCase } from "../governance/resource-id";
-import { readBlob, writeBlob } from "./documents";
+import { Blobs } from "./blobs";
 import type { Storage } from "./storage";
 
 const keptPerGroup = 10;
@@ -25,44 +25,31 @@ function retained(newestFirst: DiscoverySummary[]): DiscoverySummary[] {
 
 /** The last discoveries of each group: their reports, and one index of them all. */
 export class DiscoveryStore {
-  constructor(private readonly storage: Storage) {}
+  private readonly blobs: Blobs;
+
+  constructor(storage: Storage) {
+    this.blobs = new Blobs(storage, "discoveries");
+  }
 
   /** Newest first. */
   async list(): Promise<DiscoverySummary[]> {
-    return (await this.read<DiscoverySummary[]>(indexName))?.document ?? [];
+    return (await this.blobs.get<DiscoverySummary[]>(indexName)) ?? [];
   }
 
-  async report(id: string): Promise<Discovery | undefined> {
-    return (await this.read<Discovery>(reportName(id)))?.document;
+  report(id: string): Promise<Discovery | undefined> {
+    return this.blobs.get(reportName(id));
   }
 
   /** An activity can run twice, and then the first report stays. */
   async keep(summary: DiscoverySummary, report: Discovery): Promise<void> {
-    await this.write(reportName(summary.id), report);
+    await this.blobs.create(reportName(summary.id), report);
     for (;;) {
-      const { document: known = [], etag } = (await this.read<DiscoverySummary[]>(indexName)) ?? {};
+      const { document: known = [], etag } = (await this.blobs.read<DiscoverySummary[]>(indexName)) ?? {};
       if (known.some(({ id }) => id === summary.id)) return;
       const kept = retained([summary, ...known]);
       // Reports go before their entries, so that a crash leaves none that nothing names.
-      for (const { id } of known.filter((earlier) => !kept.includes(earlier))) await this.remove(reportName(id));
-      if (await this.write(indexName, kept, etag)) return;
+      for (const { id } of known.filter((earlier) => !kept.includes(earlier))) await this.blobs.remove(reportName(id));
+      if (await this.blobs.replace(indexName, etag, kept)) return;
     }
-  }
-
-  private read<Document>(name: string) {
-    return this.storage.run(({ containers }, deadline) => readBlob<Document>(containers.discoveries, name, deadline));
-  }
-
-  private write(name: string, document: unknown, etag?: string): Promise<boolean> {
-    const conditions = etag ? { ifMatch: etag } : { ifNoneMatch: "*" as const };
-    return this.storage.run(({ containers }, deadline) =>
-      writeBlob(containers.discoveries, name, document, { ...deadline, conditions }),
-    );
-  }
-
-  private async remove(name: string): Promise<void> {
-    await this.storage.run(({ containers }, deadline) =>
-      containers.discoveries.getBlobClient(name).deleteIfExists(deadline),
-    );
   }
 }

@@ -1,7 +1,8 @@
 import { odata, type TableEntityResult } from "@azure/data-tables";
 import type { OperationState, OperationSummary } from "../contract/operation";
 import { newestFirstKey } from "../newest-first";
-import { fromColumns, readBlob, toColumns, writeBlob } from "./documents";
+import { Blobs } from "./blobs";
+import { fromColumns, toColumns } from "./documents";
 import { ignoring, type Storage } from "./storage";
 
 type Kind = "read" | "change";
@@ -44,7 +45,11 @@ export const historyKeyOf = ({ id, endedAt, createdAt }: OperationSummary) =>
  * its ending is in the audit log and the history, so whatever a crash interrupts can be found and finished.
  */
 export class OperationIndex {
-  constructor(private readonly storage: Storage) {}
+  private readonly blobs: Blobs;
+
+  constructor(private readonly storage: Storage) {
+    this.blobs = new Blobs(storage, "configuration");
+  }
 
   async markOpen(
     operation: Pick<OperationSummary, "id" | "effect" | "createdAt" | "agent">,
@@ -75,16 +80,9 @@ export class OperationIndex {
 
   /** About `count` entries, going on from the last time that any instance asked, and round again from the start. */
   async nextOpen(count: number): Promise<OpenEntry[]> {
-    const stored = await this.storage.run(({ containers }, deadline) =>
-      readBlob<{ from?: string }>(containers.configuration, positionName, deadline),
-    );
-    const from = stored?.document.from;
+    const { from } = (await this.blobs.get<{ from?: string }>(positionName)) ?? {};
     const { entries, next } = await this.scan({ from, count });
-    if (next !== from) {
-      await this.storage.run(({ containers }, deadline) =>
-        writeBlob(containers.configuration, positionName, { from: next }, deadline),
-      );
-    }
+    if (next !== from) await this.blobs.overwrite(positionName, { from: next });
     return entries;
   }
 

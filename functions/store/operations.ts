@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type { Answer } from "../contract/answer";
 import type { Operation } from "../governance/operation/record";
-import { fromColumns, readBlob, toColumns, type Versioned, writeBlob } from "./documents";
+import { Blobs } from "./blobs";
+import { fromColumns, toColumns, type Versioned } from "./documents";
 import { ignoring, type Storage } from "./storage";
 
 type Row = Versioned<Operation> & { writer: unknown };
@@ -15,7 +16,11 @@ export class OperationStore {
   /** Emits an operation's id when this instance changes it, which spares waiters a poll. */
   readonly changes = new EventEmitter().setMaxListeners(0);
 
-  constructor(private readonly storage: Storage) {}
+  private readonly results: Blobs;
+
+  constructor(private readonly storage: Storage) {
+    this.results = new Blobs(storage, "results");
+  }
 
   async get(id: string): Promise<Operation | undefined> {
     return (await this.load(id))?.document;
@@ -52,16 +57,11 @@ export class OperationStore {
 
   /** A read's answer can be far larger than a table row, so it is kept in a blob. */
   async saveAnswer(id: string, answer: Answer): Promise<void> {
-    await this.storage.run(({ containers }, deadline) =>
-      writeBlob(containers.results, `${id}.json`, answer, { ...deadline, conditions: { ifNoneMatch: "*" } }),
-    );
+    await this.results.create(`${id}.json`, answer);
   }
 
-  async getAnswer(id: string): Promise<Answer | undefined> {
-    const stored = await this.storage.run(({ containers }, deadline) =>
-      readBlob<Answer>(containers.results, `${id}.json`, deadline),
-    );
-    return stored?.document;
+  getAnswer(id: string): Promise<Answer | undefined> {
+    return this.results.get(`${id}.json`);
   }
 
   private load(id: string): Promise<Row | undefined> {

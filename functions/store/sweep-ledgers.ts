@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { Problem } from "../contract/problem";
 import type { SweepSummary } from "../contract/sweep";
-import type { SweepFiles } from "./sweep-files";
+import type { Blobs } from "./blobs";
 
 const prefix = "ledgers/";
 const nameOf = (connection: string) => `${prefix}${connection}.json`;
@@ -19,7 +19,7 @@ export interface Ledger {
 }
 
 export class SweepLedgers {
-  constructor(private readonly files: SweepFiles) {}
+  constructor(private readonly files: Blobs) {}
 
   async get(connection: string): Promise<Ledger> {
     return (await this.read(connection)).document;

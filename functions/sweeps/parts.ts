@@ -3,7 +3,7 @@ import { applyExemptions, byUrgency, distinctFindings, summarize } from "../comp
 import type { Coverage, Finding } from "../contract/compliance";
 import type { SweptFinding } from "../contract/sweep";
 import { chunked, groupBy } from "../governance/lists";
-import type { SweepFiles } from "../store/sweep-files";
+import type { Blobs } from "../store/blobs";
 import { packFindings, unpackFindings } from "../store/sweep-findings";
 import { type Drift, driftOf } from "./drift";
 import { newFindingsName, type Part, type PartList, type Plan, type Segment } from "./layout";
@@ -37,7 +37,7 @@ function layOut({ current, past }: Drift): { bytes: Buffer; segments: Segment[] 
 }
 
 /** Reads each list of parts once. */
-export function partReader(files: SweepFiles): (name: string) => Promise<Part[]> {
+export function partReader(files: Blobs): (name: string) => Promise<Part[]> {
   const lists = new Map<string, Part[]>();
   return async (name) => {
     const parts = lists.get(name) ?? (await files.require<PartList>(name)).parts;
@@ -47,7 +47,7 @@ export function partReader(files: SweepFiles): (name: string) => Promise<Part[]>
 }
 
 /** Compares one subscription's findings at a time with the last sweep's. */
-export function comparer(files: SweepFiles, plan: Plan): (judged: Finding[], coverage: Coverage) => Promise<Drift> {
+export function comparer(files: Blobs, plan: Plan): (judged: Finding[], coverage: Coverage) => Promise<Drift> {
   const partsIn = partReader(files);
 
   async function earlierFindings(subscriptionId: string | null): Promise<SweptFinding[]> {
@@ -66,7 +66,7 @@ export function comparer(files: SweepFiles, plan: Plan): (judged: Finding[], cov
   };
 }
 
-export async function writePart(files: SweepFiles, id: string, subscriptionId: string | null, drift: Drift) {
+export async function writePart(files: Blobs, id: string, subscriptionId: string | null, drift: Drift) {
   const { bytes, segments } = layOut(drift);
   const part: Part = { subscriptionId, name: newFindingsName(id), segments };
   await files.writeBytes(part.name, bytes);

@@ -2,7 +2,7 @@
 import { describeControls } from "../compliance";
 import { severities, statuses } from "../contract/compliance";
 import type { FindingFilters, SweptFinding } from "../contract/sweep";
-import type { SweepFiles } from "../store/sweep-files";
+import type { Blobs } from "../store/blobs";
 import { type Group, groupKey, type Index, indexOf } from "./layout";
 import { findingsIn, partReader } from "./parts";
 
@@ -37,7 +37,7 @@ const byUrgency = ({ group: left }: Hit, { group: right }: Hit) =>
   left.control.localeCompare(right.control, "en");
 
 /** The groups that pass every filter but `text`, in the order in which they are listed. */
-export async function hitsOf(files: SweepFiles, indexes: Index[], filters: FindingFilters): Promise<Hit[]> {
+export async function hitsOf(files: Blobs, indexes: Index[], filters: FindingFilters): Promise<Hit[]> {
   const { control, status, severity, benchmark, subscription, change, exempt } = filters;
   const inBenchmark = benchmark ? controlsUnder(benchmark) : undefined;
   const passes = (group: Group) =>
@@ -63,7 +63,7 @@ export async function hitsOf(files: SweepFiles, indexes: Index[], filters: Findi
 export const countOf = (hits: Hit[]) => hits.reduce((sum, { group }) => sum + group.count, 0);
 
 /** Each segment's findings that have the text. A blob is fetched when it is first needed, and stays compressed. */
-export async function* readHits(files: SweepFiles, hits: Hit[], text = "", from = start) {
+export async function* readHits(files: Blobs, hits: Hit[], text = "", from = start) {
   const partsIn = partReader(files);
   const blobs = new Map<string, Buffer>();
   const wanted = text.toLowerCase();
@@ -84,7 +84,7 @@ export async function* readHits(files: SweepFiles, hits: Hit[], text = "", from 
 }
 
 export async function readFindings(
-  files: SweepFiles,
+  files: Blobs,
   hits: Hit[],
   { text, limit, from = start }: { text?: string; limit: number; from?: Position },
 ): Promise<{ rows: SweptFinding[]; next?: Position }> {

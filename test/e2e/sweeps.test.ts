@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { SweepFiles } from "../../functions/store/sweep-files";
+import { Blobs } from "../../functions/store/blobs";
 import { SweepLedgers } from "../../functions/store/sweep-ledgers";
 import { withNewSweep } from "../../functions/sweeps/ledger";
 import { roleAssignment, roleIds } from "../../local/simulator/access/roles";
@@ -11,7 +11,7 @@ import { allTags, disk, sweeping } from "./sweeping";
 const everySecond = { COUNTERSIGN_SWEEP_TIMER: "* * * * * *" };
 const resourceGraph = { urlIncludes: "Microsoft.ResourceGraph" };
 const groupType = "microsoft.resources/subscriptions/resourcegroups";
-const ledgersOf = (gateway) => new SweepLedgers(new SweepFiles(gateway.storage));
+const ledgersOf = (gateway) => new SweepLedgers(new Blobs(gateway.storage, "sweeps"));
 
 describe("on demand", () => {
   const gateway = useGateway({ settings: everySecond });
@@ -119,7 +119,7 @@ describe("on demand", () => {
     const started = ok(await start(connection), 202);
     await eventually(async () => {
       expect((await get(`/v1/sweeps/${started.id}`)).progress).toMatchObject({ total: unbroken.totals.rows });
-      expect(await new SweepFiles(gateway.storage).list(`${started.id}/progress/`)).toHaveLength(1);
+      expect(await new Blobs(gateway.storage, "sweeps").list(`${started.id}/progress/`)).toHaveLength(1);
     });
     expect(await start(connection)).toMatchObject(problem(409, "SWEEP_RUNNING"));
     await gateway.stack.killApp();
@@ -143,7 +143,7 @@ describe("on demand", () => {
     const { connection } = await addEstate();
     const [old, latest] = [await sweep(connection), await sweep(connection)];
     await gateway.configure(({ sweepRetention }) => Object.assign(sweepRetention, { sweeps: 1 }));
-    await eventually(async () => expect(await new SweepFiles(gateway.storage).list(`${old.id}/`)).toEqual([]));
+    await eventually(async () => expect(await new Blobs(gateway.storage, "sweeps").list(`${old.id}/`)).toEqual([]));
     expect(await sweepsOf(connection)).toMatchObject([{ id: latest.id }]);
     expect((await findings(latest)).total).toBeGreaterThan(0);
   });

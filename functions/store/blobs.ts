@@ -1,0 +1,81 @@
+import { buffer } from "node:stream/consumers";
+import type { ContainerClient } from "@azure/storage-blob";
+import pLimit from "p-limit";
+import { readBlob, type Versioned, writeBlob } from "./documents";
+import type { Clients, Deadline, Storage } from "./storage";
+
+const listedAtOnce = 1000;
+
+/** The blobs of one container. Each call has a deadline of its own. */
+export class Blobs {
+  constructor(
+    private readonly storage: Storage,
+    private readonly container: keyof Clients["containers"],
+  ) {}
+
+  read<Document>(name: string): Promise<Versioned<Document> | undefined> {
+    return this.run((container, deadline) => readBlob<Document>(container, name, deadline));
+  }
+
+  async get<Document>(name: string): Promise<Document | undefined> {
+    return (await this.read<Document>(name))?.document;
+  }
+
+  async require<Document>(name: string): Promise<Document> {
+    const stored = await this.read<Document>(name);
+    if (!stored) throw new Error(`The blob ${name} is missing.`);
+    return stored.document;
+  }
+
+  /** Activities can run twice at once. The first writer wins, and the others get false. */
+  create(name: string, document: unknown): Promise<boolean> {
+    return this.replace(name, undefined, document);
+  }
+
+  /** False unless the blob is at this etag, or without one does not exist. */
+  replace(name: string, etag: string | undefined, document: unknown): Promise<boolean> {
+    const conditions = etag ? { ifMatch: etag } : { ifNoneMatch: "*" as const };
+    return this.run((container, deadline) => writeBlob(container, name, document, { ...deadline, conditions }));
+  }
+
+  async overwrite(name: string, document: unknown): Promise<void> {
+    await this.run((container, deadline) => writeBlob(container, name, document, deadline));
+  }
+
+  readBytes(name: string): Promise<Buffer> {
+    return this.run(async (container, deadline) => {
+      const { readableStreamBody } = await container.getBlobClient(name).download(0, undefined, deadline);
+      return buffer(readableStreamBody as NodeJS.ReadableStream);
+    });
+  }
+
+  /** The name must be one that no other writer would choose. */
+  async writeBytes(name: string, bytes: Buffer): Promise<void> {
+    await this.run((container, deadline) => container.getBlockBlobClient(name).upload(bytes, bytes.length, deadline));
+  }
+
+  list(prefix: string, limit = Number.POSITIVE_INFINITY): Promise<string[]> {
+    return this.run(async (container, deadline) => {
+      const names: string[] = [];
+      for await (const { name } of container.listBlobsFlat({ prefix, ...deadline })) {
+        if (names.push(name) >= limit) break;
+      }
+      return names;
+    });
+  }
+
+  async remove(name: string): Promise<void> {
+    await this.run((container, deadline) => container.getBlobClient(name).deleteIfExists(deadline));
+  }
+
+  /** Deletes a bounded number of a folder's blobs, and says whether that was all of them. */
+  async removeSome(prefix: string): Promise<boolean> {
+    const names = await this.list(prefix, listedAtOnce);
+    await pLimit(4).map(names, (name) => this.remove(name));
+    return names.length < listedAtOnce;
+  }
+
+  private run<Result>(work: (container: ContainerClient, deadline: Deadline) => Promise<Result>): Promise<Result> {
+    return this.storage.run(({ containers }, deadline) => work(containers[this.container], deadline));
+  }
+}
