@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type AuditRecord, auditKindSchema, auditOutcomeSchema } from "../contract/audit";
 import { type Party, partySchema } from "../contract/operation";
 import { foldCase } from "../governance/resource-id";
+import { asIsoTime } from "../governance/typed-time";
 
 const text = z.string().trim().max(2048).optional();
 const word = z.string().trim().toLowerCase();
@@ -15,9 +16,8 @@ const timeForms = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: t
 const instant = (timeOfDay: string) =>
   z
     .string()
-    .trim()
-    .toUpperCase()
-    .transform((given) => given.replace(" ", "T").replace(/(T\d\d:\d\d)(?!:)/, "$1:00"))
+    .max(100)
+    .transform(asIsoTime)
     .refine((given) => timeForms.safeParse(given).success, timeHint)
     .transform((given) => (given.includes("T") ? given : `${given}T${timeOfDay}`))
     .transform((given) => new Date(/(Z|[+-]\d\d:\d\d)$/.test(given) ? given : `${given}Z`).toISOString())

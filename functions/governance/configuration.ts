@@ -5,6 +5,7 @@ import { tagsSchema } from "../contract/operation";
 import { approverRolePattern } from "../contract/person";
 import { scopeSchema } from "./resource-id";
 import { everComes } from "./schedules";
+import { asIsoTime } from "./typed-time";
 
 const idSchema = z.string().regex(/^[a-z0-9][a-z0-9-]{0,62}$/, "use up to 63 lower-case letters, digits and hyphens");
 const labelSchema = z.string().trim().min(1).max(100);
@@ -79,13 +80,7 @@ const momentSchema = z
   .string()
   .trim()
   .max(100)
-  .transform((text) =>
-    text
-      .toUpperCase()
-      .replace(/^(\S+) +(\S+) *(\S*)$/, "$1T$2$3")
-      .replace(/(T\d\d:\d\d)(?!:)/, "$1:00")
-      .replace(/([+-]\d\d)(\d\d)$/, "$1:$2"),
-  )
+  .transform(asIsoTime)
   .pipe(z.iso.datetime({ offset: true, error: "must be a time with its offset, such as 2027-12-24T00:00Z" }));
 const freezeReason = z.string().trim().min(1).max(200).optional();
 const freezeSchema = z.union(

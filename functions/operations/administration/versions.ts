@@ -5,6 +5,7 @@ import type { AccessView, VersionSummary, VersionView } from "../../contract/adm
 import { type Answer, answerOf } from "../../contract/answer";
 import { Problem } from "../../contract/problem";
 import { changesBetween } from "../../governance/configuration-changes";
+import { asIsoTime } from "../../governance/typed-time";
 import { wideningsOf } from "../../governance/widening";
 import { workedAt } from "../../identity/key-changes";
 import type { StoredConfiguration } from "../../store/configuration";
@@ -23,9 +24,8 @@ const momentOf = (text: string) => DateTime.fromISO(text, { zone: "utc" });
 export const accessQuerySchema = z.strictObject({
   at: z
     .string()
-    .trim()
-    .toUpperCase()
-    .overwrite((text) => text.replace(/^(\S+) +(\S+) *(\S*)$/, "$1T$2$3"))
+    .max(100)
+    .overwrite(asIsoTime)
     .refine(
       (text) => /^\d{4}-\d\d-\d\d(T|$)/.test(text) && momentOf(text).isValid,
       "must be a day such as 2027-01-31, or a time such as 2027-01-31T09:30+01:00",
