@@ -45,6 +45,8 @@ export function parseResourceId(input: string): ResourceId {
   return withResources(current, rest);
 }
 
+export const topOf = (target: ResourceId): ResourceId => (target.parent ? topOf(target.parent) : target);
+
 export function subscriptionScope(guid: string): ResourceId {
   const subscriptionId = guid.toLowerCase();
   return { id: `/subscriptions/${subscriptionId}`, subscriptionId, type: subscriptionType, name: subscriptionId };

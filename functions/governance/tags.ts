@@ -1,16 +1,21 @@
 import type { Preview, Tags } from "../contract/operation";
 import { Problem } from "../contract/problem";
-import { type ResourceId, sameText } from "./resource-id";
+import { foldCase, type ResourceId, sameText } from "./resource-id";
 
 /** Azure ignores the letter case of tag names, but not of values. */
 export function tagValue(tags: Tags, name: string): string | undefined {
   return Object.entries(tags).find(([other]) => sameText(other, name))?.[1];
 }
 
-export function mergeTags(current: Tags, wanted: Tags): Tags {
-  const kept = Object.entries(current).filter(([name]) => tagValue(wanted, name) === undefined);
-  return Object.fromEntries([...kept, ...Object.entries(wanted)]);
+export function withoutTags(tags: Tags, names: string[]): Tags {
+  const unwanted = new Set(names.map(foldCase));
+  return Object.fromEntries(Object.entries(tags).filter(([name]) => !unwanted.has(foldCase(name))));
 }
+
+export const mergeTags = (current: Tags, wanted: Tags): Tags => ({
+  ...withoutTags(current, Object.keys(wanted)),
+  ...wanted,
+});
 
 export function tagChanges(current: Tags, wanted: Tags): Preview["changes"] {
   return Object.entries(wanted).map(([name, after]) => ({ name, before: tagValue(current, name) ?? null, after }));
@@ -22,6 +27,11 @@ export function differingTags(current: Tags, wanted: Tags): string[] {
     .filter(({ before, after }) => before !== after)
     .map(({ name }) => name);
 }
+
+/** The names that only one of the two has, or that they hold other values for. */
+export const tagsAtOdds = (left: Tags = {}, right: Tags = {}) => [
+  ...new Set([...differingTags(left, right), ...differingTags(right, left)]),
+];
 
 interface TagLimits {
   count: number;

@@ -1,11 +1,9 @@
 // Items can bear on each other: a tag that one sets is a fact about a later one, on the same resource or a part of it.
 import type { Tags } from "../../contract/operation";
 import type { Change, TargetFacts } from "../operation/record";
-import { foldCase, parseResourceId, type ResourceId, sameText } from "../resource-id";
+import { foldCase, parseResourceId, sameText, topOf } from "../resource-id";
 import { mergeTags } from "../tags";
 import type { Item } from "./record";
-
-export const topOf = (target: ResourceId): ResourceId => (target.parent ? topOf(target.parent) : target);
 
 /** The same for a top-level resource and all its parts. The items of one family run one after another. */
 export const familyOf = ({ resourceId }: Pick<Change, "resourceId">) => foldCase(topOf(parseResourceId(resourceId)).id);

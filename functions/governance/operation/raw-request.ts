@@ -4,7 +4,7 @@ import { type Intent, requestTool } from "../decide";
 import { type CanonicalRequest, type Circumstances, type Judged, judgeRequest, parseRequest } from "../requests";
 import { maskDeclaredSecrets } from "../requests/declared-secrets";
 import { parseResourceId, type ResourceId } from "../resource-id";
-import { differingTags } from "../tags";
+import { tagsAtOdds } from "../tags";
 import type { Change, Operation, TargetFacts } from "./record";
 
 /** How a raw request was judged against its target as it then was. */
@@ -30,7 +30,7 @@ export function rawIntentOf({ request }: Change, { verdict, tags, tagsAfter }: T
   if (!verdict) return {};
   const { effect, references, shutdown } = verdict;
   const isRestart = request.method === "POST" && /^[^?]*\/restart(\?|$)/i.test(request.url);
-  const isTagging = tagsAfter && [...differingTags(tags, tagsAfter), ...differingTags(tagsAfter, tags)].length > 0;
+  const isTagging = tagsAfter && tagsAtOdds(tags, tagsAfter).length > 0;
   const like = isRestart ? "azure_restart_resource" : isTagging ? "azure_tag_resource" : undefined;
   return { effect, references, shutdown, like, directory: request.service === "graph" };
 }

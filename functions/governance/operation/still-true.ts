@@ -1,12 +1,11 @@
 // What must still hold just before a request is sent.
 import { changeSetTool } from "../../contract/change-set";
-import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import type { Subject } from "../approval-rules";
 import { asIfRead } from "../change-sets/listed-facts";
 import { type Grant, type Intent, permit } from "../decide";
 import { changeFrozen, frozenAt } from "../freezes";
-import { differingTags } from "../tags";
+import { tagsAtOdds } from "../tags";
 import { requestHashOf } from "./hashes";
 import { approvalsGiven, glassIsBroken, shortfallOf } from "./quorum";
 import { rawIntentOf, targetOfChange } from "./raw-request";
@@ -41,16 +40,13 @@ function visibleChanges(shown: TargetFacts, now: TargetFacts): string[] {
   const changes = (["location", "state"] as const)
     .filter((fact) => shown[fact] !== now[fact])
     .map((fact) => `its ${fact} went from ${shown[fact]} to ${now[fact]}`);
-  const differing = (left: Tags = {}, right: Tags = {}) => [
-    ...new Set([...differingTags(left, right), ...differingTags(right, left)]),
-  ];
-  const tags = differing(shown.tags, now.tags);
+  const tags = tagsAtOdds(shown.tags, now.tags);
   if (tags.length > 0) changes.push(`its tags differ in ${tags.join(", ")}`);
-  if (differing(shown.parentTags, now.parentTags).length > 0)
+  if (tagsAtOdds(shown.parentTags, now.parentTags).length > 0)
     changes.push("the tags of the resource that it is part of differ");
   const valuesOf = ({ verdict }: TargetFacts) =>
     Object.fromEntries((verdict?.changes ?? []).map(({ name, before }) => [name, JSON.stringify(before)]));
-  const fields = differing(valuesOf(shown), valuesOf(now));
+  const fields = tagsAtOdds(valuesOf(shown), valuesOf(now));
   if (fields.length > 0) changes.push(`it differs in ${fields.slice(0, 10).join(", ")}`);
   return changes;
 }

@@ -1,7 +1,7 @@
 import type { Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import { isObject, valueAt } from "../json";
-import { foldCase } from "../resource-id";
+import { mergeTags, withoutTags } from "../tags";
 import type { ArmPath } from "./arm-path";
 import { differences, fieldChanges } from "./differences";
 import type { CanonicalRequest, Circumstances, Judged } from "./types";
@@ -19,11 +19,6 @@ function tagsOf(value: unknown): Tags {
     throw invalid("Tags must be an object of names and texts.");
   }
   return Object.fromEntries(entries.map(([name, text]) => [name, String(text ?? "")]));
-}
-
-function without(tags: Tags, others: Tags): Tags {
-  const names = new Set(Object.keys(others).map(foldCase));
-  return Object.fromEntries(Object.entries(tags).filter(([name]) => !names.has(foldCase(name))));
 }
 
 /** Some providers merge a PATCH's tags, or keep them over a PUT without any. Losing them is the stricter reading. */
@@ -61,9 +56,9 @@ function tagsAfterOf({ method, json }: CanonicalRequest, before: Tags): Tags {
     case "replace":
       return given;
     case "merge":
-      return { ...without(before, given), ...given };
+      return mergeTags(before, given);
     case "delete":
-      return without(before, given);
+      return withoutTags(before, Object.keys(given));
     default:
       throw invalid("A PATCH of tags needs an operation of Merge, Replace or Delete.");
   }

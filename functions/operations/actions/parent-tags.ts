@@ -2,10 +2,9 @@ import type { Azure } from "../../azure/client";
 import { readTags } from "../../azure/tags";
 import type { Tags } from "../../contract/operation";
 import type { ResourceId } from "../../governance/resource-id";
+import { topOf } from "../../governance/resource-id";
 
 /** The tags of the top-level resource that a child belongs to, which approval rules count as the child's too. */
 export async function parentTagsOf(azure: Azure, target: ResourceId): Promise<Tags | undefined> {
-  let top = target;
-  while (top.parent) top = top.parent;
-  return top === target ? undefined : readTags(azure, top);
+  return target.parent && readTags(azure, topOf(target));
 }

@@ -7,13 +7,13 @@ import { Problem } from "../../contract/problem";
 import { counted } from "../../contract/words";
 import type { TargetFacts } from "../../governance/operation/record";
 import { parseResourceId, type ResourceId } from "../../governance/resource-id";
-import { checkTagLimits, differingTags, mergeTags, tagChanges, tagValue } from "../../governance/tags";
+import { checkTagLimits, differingTags, mergeTags, tagChanges, tagValue, withoutTags } from "../../governance/tags";
 import { contentsOf } from "../impact/contents";
 import { deedOf } from "../impact/deed";
 import { orForbidden } from "../impact/forbidden";
 import { parentFactsOf } from "../impact/parent-facts";
 import { refusalByRoles } from "../impact/permission";
-import { checkUndoStillFits, type TagChange, withoutTags } from "../impact/undo-change";
+import { checkUndoStillFits, type TagChange } from "../impact/undo-change";
 import type { Action } from "./action";
 
 async function checkCarriesTags(azure: Azure, target: ResourceId): Promise<void> {

@@ -5,13 +5,12 @@ import { isContainer, registrationOf } from "../../azure/resource";
 import { type Listed, listById } from "../../azure/resource-graph/by-id";
 import { restartKindOf } from "../../azure/restarts";
 import { Problem } from "../../contract/problem";
-import { topOf } from "../../governance/change-sets/families";
 import type { Change, TargetFacts } from "../../governance/operation/record";
-import { foldCase, parseResourceId } from "../../governance/resource-id";
-import { checkTagLimits, mergeTags } from "../../governance/tags";
+import { foldCase, parseResourceId, topOf } from "../../governance/resource-id";
+import { checkTagLimits, mergeTags, withoutTags } from "../../governance/tags";
 import { actions } from "../actions";
 import { orProblem } from "../execution/work";
-import { checkUndoStillFits, type TagChange, withoutTags } from "../impact/undo-change";
+import { checkUndoStillFits, type TagChange } from "../impact/undo-change";
 import type { SingleReads } from "./single-reads";
 
 /** Up to this many, exact facts are worth their reads. */

@@ -3,8 +3,8 @@ import { mergeTagsRequest } from "../../azure/tags";
 import type { ChangeResult, Tags } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import type { Change, Operation } from "../../governance/operation/record";
-import { parseResourceId, sameText } from "../../governance/resource-id";
-import { differingTags, mergeTags, tagValue } from "../../governance/tags";
+import { parseResourceId } from "../../governance/resource-id";
+import { differingTags, mergeTags, tagsAtOdds, tagValue, withoutTags } from "../../governance/tags";
 
 /** What makes a tag change the undoing of an earlier one. The values that it restores are the change's `tags`. */
 interface TagUndo {
@@ -60,20 +60,14 @@ export function undoOfOperation({ id, state, steps }: Operation, current?: Tags)
   return change?.undo && { ...change, undo: { ...change.undo, of: id } };
 }
 
-export const withoutTags = (tags: Tags, names: string[]) =>
-  only(tags, (name) => !names.some((other) => sameText(name, other)));
-
 /** An undo must not overwrite what somebody has set since. */
 export function checkUndoStillFits(change: TagChange, tags: Tags): void {
   const expected = change.undo?.expected ?? {};
-  const differing = new Set([
-    ...differingTags(tags, expected),
-    ...(replacesAll(change) ? differingTags(expected, tags) : []),
-  ]);
-  if (differing.size === 0) return;
+  const differing = (replacesAll(change) ? tagsAtOdds : differingTags)(tags, expected);
+  if (differing.length === 0) return;
   throw new Problem(
     "TARGET_CHANGED",
-    `These tags have changed since, so nothing was undone: ${[...differing].join(", ")}.`,
+    `These tags have changed since, so nothing was undone: ${differing.join(", ")}.`,
     "Look at the target's tags, and set those that you want in a new request.",
   );
 }
