@@ -1,11 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { styleText } from "node:util";
 import { counted } from "../functions/contract/words";
 import type { Stack } from "../local/stack";
-
-const isColoured = process.stdout.isTTY && process.stdout.hasColors();
-const paint = (style: Parameters<typeof styleText>[0], text: string) => (isColoured ? styleText(style, text) : text);
+import { paint } from "./terminal";
 
 /** JSON as one shell word. Resource names are anyone's text, so all that a shell might act on is escaped. */
 function jsonArgument(value: object): string {

@@ -4,6 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
 import type { Answer } from "../../functions/contract/answer";
 import type { AuditRecord } from "../../functions/contract/audit";
+import { administratorClient } from "../administrator";
 import { endAs } from "../exit";
 import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gateway";
 import { examples, path, wholeNumber } from "../options";
@@ -24,7 +25,7 @@ type Filtered = GatewayOptions & Partial<Record<keyof typeof filterFlags, string
 
 /** Each page of an answer. Here --agent is a filter, and not whom to act as. */
 async function* pagesOf<Data>(route: string, options: Filtered, more: Record<string, string>) {
-  const { client } = await requireGateway(options, "administrator");
+  const client = await administratorClient(options);
   const query = new URLSearchParams(more);
   for (const flag of Object.keys(filterFlags) as (keyof typeof filterFlags)[])
     query.set(flag === "resource" ? "target" : flag, options[flag] ?? "");

@@ -8,7 +8,7 @@ import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gatew
 import { readText } from "../input";
 import { examples, seconds } from "../options";
 import { showAnswer } from "../output/answer";
-import { endLike, follow, showOperation } from "../output/operation";
+import { endLike, showOperation, waitAsAsked } from "../output/operation";
 import { addFormatOption, type FormatOptions, print } from "../output/print";
 import { note } from "../terminal";
 import { flagOf, requiredOf, shareUrlFlag, toolCommand } from "../tool-flags";
@@ -81,9 +81,7 @@ async function callOnce(client: Countersign, tool: DescribedTool, args: Argument
       if (tool.name === "get_operation" && !args.cursor) endLike(reply.data as OperationView);
       return;
     }
-    const { wait } = options;
-    const mustWait = wait !== undefined && !reply.endedAt;
-    showOperation(mustWait ? await follow(client, reply.id, wait === true ? undefined : wait) : reply, options);
+    showOperation(await waitAsAsked(client, reply, options.wait), options);
   } catch (error) {
     const isLost = error instanceof CountersignError && ["UNREACHABLE", "UNEXPECTED_ANSWER"].includes(error.code);
     if (!isLost || !args.idempotencyKey) throw error;

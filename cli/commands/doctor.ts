@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { ConnectionCheck } from "../../functions/contract/connection-check";
 import type { LiveOptions } from "../../local/live/tenant";
+import { administratorClient } from "../administrator";
 import { failure } from "../client/error";
 import { Countersign } from "../client/index";
 import { describeCheck } from "../doctor-report";
 import { endAs } from "../exit";
-import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gateway";
+import { addGatewayOptions, type GatewayOptions } from "../gateway";
 import { addLiveOptions, type LiveFlags, liveOptionsOf } from "../live-options";
 import { stopRequests } from "../stop-requests";
 import { note, plainLines } from "../terminal";
@@ -54,7 +55,7 @@ async function doctor(connection: string | undefined, options: DoctorOptions): P
   const live = await liveOptionsOf(options);
   const connections = live
     ? await examineLive(live, connection)
-    : await examine((await requireGateway(options, "administrator")).client, connection);
+    : await examine(await administratorClient(options), connection);
   const ok = connections.every((checked) => checked.ok);
   console.log(
     options.format === "json"

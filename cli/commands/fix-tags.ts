@@ -20,7 +20,7 @@ import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gatew
 import { readBytes } from "../input";
 import { examples, path, seconds } from "../options";
 import { reportGaps } from "../output/answer";
-import { follow, showOperation } from "../output/operation";
+import { showOperation, waitAsAsked } from "../output/operation";
 import { addFormatOption, type FormatOptions, printJson, printRows } from "../output/print";
 import { note } from "../terminal";
 import { pair } from "../tool-flags";
@@ -82,8 +82,7 @@ async function submit(client: Countersign, { changes }: TagFixes, options: Optio
   if (changes.length === 0) throw failure("INVALID_ARGUMENTS", "Every change was refused.", "Nothing was submitted.");
   const args = { changes, connection, reason, idempotencyKey, continueOnFailure: true };
   const set = (await client.call("submit_change_set", args as object)) as OperationView;
-  const mustWait = wait !== undefined && !set.endedAt;
-  showOperation(mustWait ? await follow(client, set.id, wait === true ? undefined : wait) : set, options);
+  showOperation(await waitAsAsked(client, set, wait), options);
 }
 
 async function fixTags(options: Options): Promise<void> {

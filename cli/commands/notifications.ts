@@ -1,30 +1,30 @@
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import type { ChannelSecret, ChannelView, Delivery } from "../../functions/contract/notification";
+import { addReportOptions, administratorClient } from "../administrator";
 import { endAs } from "../exit";
-import { addGatewayOptions, type GatewayOptions, requireGateway } from "../gateway";
+import type { GatewayOptions } from "../gateway";
 import { examples } from "../options";
-import { addFormatOption, type FormatOptions, print, printJson, printRows } from "../output/print";
+import { type FormatOptions, print, printJson, printRows } from "../output/print";
 import { note, plain } from "../terminal";
 
 type Options = GatewayOptions & FormatOptions;
 
 const pathOf = (id: string, part: string) => `/v1/notifications/${encodeURIComponent(id)}/${part}`;
-const clientFor = async (options: Options) => (await requireGateway(options, "administrator")).client;
 
 function rowOf({ id, kind, events, domain = "no URL yet", lastDelivery }: ChannelView) {
   return { channel: id, kind, events: events.join(", "), to: domain, last: lastDelivery?.detail ?? "" };
 }
 
 async function list(options: Options): Promise<void> {
-  const channels = await (await clientFor(options)).request<ChannelView[]>("GET", "/v1/notifications");
+  const channels = await (await administratorClient(options)).request<ChannelView[]>("GET", "/v1/notifications");
   if (options.format === "json") printJson(channels);
   else printRows(channels.map(rowOf));
 }
 
 async function setUrl(id: string, options: Options): Promise<void> {
   const url = await text(process.stdin);
-  const set = await (await clientFor(options)).request<ChannelSecret>("PUT", pathOf(id, "url"), { url });
+  const set = await (await administratorClient(options)).request<ChannelSecret>("PUT", pathOf(id, "url"), { url });
   if (options.format === "json") printJson(set);
   else if (set.signingSecret) print(plain(set.signingSecret));
   note(
@@ -33,7 +33,7 @@ async function setUrl(id: string, options: Options): Promise<void> {
 }
 
 async function test(id: string, options: Options): Promise<void> {
-  const delivery = await (await clientFor(options)).request<Delivery>("POST", pathOf(id, "test"));
+  const delivery = await (await administratorClient(options)).request<Delivery>("POST", pathOf(id, "test"));
   if (options.format === "json") printJson(delivery);
   else print(plain(delivery.detail));
   if (!delivery.delivered) endAs("failed");
@@ -48,7 +48,7 @@ export function addNotificationsCommand(program: Command): void {
       examples("notifications list", "notifications set-url ops < url.txt", "notifications test ops"),
     );
   const add = (usage: string, description: string) =>
-    addGatewayOptions(addFormatOption(notifications.command(usage).description(description)), "administrator");
+    addReportOptions(notifications.command(usage).description(description));
 
   add("list", "list the channels and how their last delivery went").action(list);
   add("set-url <channel>", "read its URL from stdin; for pipelines, as people do it in the portal").action(setUrl);

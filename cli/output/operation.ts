@@ -83,3 +83,9 @@ export function follow(client: Countersign, id: string, seconds?: number): Promi
     },
   });
 }
+
+/** What `--wait [seconds]` asks for: the operation at its end, or as it stands when the time is up. */
+export async function waitAsAsked(client: Countersign, operation: OperationView, wait?: number | true) {
+  if (wait === undefined || operation.endedAt) return operation;
+  return follow(client, operation.id, wait === true ? undefined : wait);
+}
