@@ -14,3 +14,6 @@ export function withQuery(path: string, query: Query): string {
   for (const [name, value] of Object.entries(query)) if (value) search.set(name, value);
   return search.size > 0 ? `${path}?${search}` : path;
 }
+
+/** The query of a request to one of the portal's own routes. */
+export const queryOf = (request: Request): Query => Object.fromEntries(new URL(request.url).searchParams);

@@ -1,5 +1,5 @@
 import type { Query } from "../api/query";
-import { ExportButtons } from "../compliance/export";
+import { ExportButtons } from "../ui/export-buttons";
 
 const path = "/api/audit/export";
 

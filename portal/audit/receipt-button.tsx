@@ -1,7 +1,7 @@
 import { Download } from "lucide-react";
 import { useAction } from "../api/browser";
 import { fetchResult } from "../api/result";
-import { asBlob, save } from "../compliance/export";
+import { asBlob, save } from "../ui/export-buttons";
 import { FailedAction } from "../ui/failure";
 import { useIsHydrated } from "../ui/hydration";
 import { Spinner } from "../ui/spinner";

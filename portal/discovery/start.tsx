@@ -1,7 +1,6 @@
 import { Radar } from "lucide-react";
-import { useRouter } from "next/navigation";
-import { useTransition } from "react";
-import { send, useAction } from "../api/browser";
+import { send } from "../api/browser";
+import { useOpening } from "../api/opening";
 import { FailedAction } from "../ui/failure";
 import { useIsHydrated } from "../ui/hydration";
 import { Spinner } from "../ui/spinner";
@@ -14,14 +13,10 @@ interface Props {
 }
 
 export function Start({ label, target, isPrimary }: Props) {
-  const router = useRouter();
-  const [isLeaving, leave] = useTransition();
-  const { run, isRunning, failure } = useAction(
-    () => send<{ id: string }>("POST", "/api/discoveries", target),
-    ({ id }) => leave(() => router.push(`/discovery/${id}`)),
+  const { run, isBusy, failure } = useOpening("/discovery", () =>
+    send<{ id: string }>("POST", "/api/discoveries", target),
   );
   const isHydrated = useIsHydrated();
-  const isBusy = isRunning || isLeaving;
   return (
     <>
       <button

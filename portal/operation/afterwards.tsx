@@ -1,8 +1,8 @@
 import { Undo2 } from "lucide-react";
-import { useRouter } from "next/navigation";
-import { useState, useTransition } from "react";
+import { useState } from "react";
 import type { OperationView } from "../../functions/contract/operation";
-import { send, useAction } from "../api/browser";
+import { send } from "../api/browser";
+import { useOpening } from "../api/opening";
 import { ReceiptButton } from "../audit/receipt-button";
 import { FailedAction } from "../ui/failure";
 import { useIsHydrated } from "../ui/hydration";
@@ -26,15 +26,11 @@ export function Afterwards({ operation: { id, endedAt, effect, mayUndo } }: Oper
 }
 
 function Undo({ id }: { id: string }) {
-  const router = useRouter();
   // One key for the page, so that pressing again after no answer cannot open a second request.
   const [idempotencyKey] = useState(() => crypto.randomUUID());
-  const [isLeaving, leave] = useTransition();
-  const { run, isRunning, failure } = useAction(
-    () => send<OperationView>("POST", `/api/operations/${id}/undo`, { idempotencyKey }, "long"),
-    (undo) => leave(() => router.push(`/operations/${undo.id}`)),
+  const { run, isBusy, failure } = useOpening("/operations", () =>
+    send<OperationView>("POST", `/api/operations/${id}/undo`, { idempotencyKey }, "long"),
   );
-  const isBusy = isRunning || isLeaving;
   return (
     <>
       <button type="button" disabled={!useIsHydrated() || isBusy} onClick={run} className="button">

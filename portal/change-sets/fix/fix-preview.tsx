@@ -1,10 +1,10 @@
 import { Info, Tag, TriangleAlert } from "lucide-react";
-import { useRouter } from "next/navigation";
-import { useEffect, useRef, useState, useTransition } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { TagFixes } from "../../../functions/contract/change-set-items";
 import type { OperationView } from "../../../functions/contract/operation";
 import { counted, lastSegment } from "../../../functions/contract/words";
-import { send, useAction } from "../../api/browser";
+import { send } from "../../api/browser";
+import { useOpening } from "../../api/opening";
 import { Callout } from "../../ui/callout";
 import { FailedAction } from "../../ui/failure";
 import { TextField } from "../../ui/fields";
@@ -23,15 +23,11 @@ interface Props {
 
 export function FixPreview({ fixes, connection, idempotencyKey }: Props) {
   const { changes, accepted, refused, notes, groups, approvalsRequired } = fixes;
-  const router = useRouter();
   const [reason, setReason] = useState("");
-  const [isLeaving, leave] = useTransition();
   const request = { changes, connection, idempotencyKey, reason: reason.trim() || undefined, continueOnFailure: true };
-  const { run, isRunning, failure } = useAction(
-    () => send<OperationView>("POST", "/api/change-sets", request, "long"),
-    ({ id }) => leave(() => router.push(`/operations/${id}`)),
+  const { run, isBusy, failure } = useOpening("/operations", () =>
+    send<OperationView>("POST", "/api/change-sets", request, "long"),
   );
-  const isBusy = isRunning || isLeaving;
   const top = useRef<HTMLDivElement>(null);
   useEffect(() => top.current?.focus(), []);
 

@@ -4,7 +4,7 @@ import type { TagFixesRequest } from "../../../functions/contract/change-set-ite
 import { useAction } from "../../api/browser";
 import { type Query, withQuery } from "../../api/query";
 import { fetchResult } from "../../api/result";
-import { asBlob, save } from "../../compliance/export";
+import { asBlob, save } from "../../ui/export-buttons";
 import { FailedAction } from "../../ui/failure";
 import { Spinner } from "../../ui/spinner";
 

@@ -1,10 +1,10 @@
 import { Lock, Tag } from "lucide-react";
-import { useRouter } from "next/navigation";
-import { useState, useTransition } from "react";
+import { useState } from "react";
 import { lackOf } from "../../../functions/contract/change-set-lacks";
 import type { OperationView, Tags } from "../../../functions/contract/operation";
 import type { SweptFinding, TagFixRequest } from "../../../functions/contract/sweep";
-import { send, useAction } from "../../api/browser";
+import { send } from "../../api/browser";
+import { useOpening } from "../../api/opening";
 import { Callout } from "../../ui/callout";
 import { FailedAction } from "../../ui/failure";
 import { TextField } from "../../ui/fields";
@@ -29,23 +29,18 @@ export function FixTags({ finding, context }: Props) {
 }
 
 function Form({ finding, context }: Props) {
-  const router = useRouter();
   const { resourceId, missing } = lackOf(finding);
   // The key changes only with the values, so sending again after no answer cannot open a second request.
   const draftOf = (tags: Tags, reason: string) => ({ tags, reason, idempotencyKey: crypto.randomUUID() });
   const [draft, setDraft] = useState(() => draftOf(Object.fromEntries(missing.map((name) => [name, ""])), ""));
-  const [isLeaving, leave] = useTransition();
-  const { run, isRunning, failure } = useAction(
-    () =>
-      send<OperationView>("POST", "/api/fixes/tags", {
-        ...draft,
-        resourceId,
-        connection: context.sweep.connection,
-        reason: draft.reason.trim() || undefined,
-      } satisfies TagFixRequest),
-    ({ id }) => leave(() => router.push(`/operations/${id}`)),
+  const { run, isBusy, failure } = useOpening("/operations", () =>
+    send<OperationView>("POST", "/api/fixes/tags", {
+      ...draft,
+      resourceId,
+      connection: context.sweep.connection,
+      reason: draft.reason.trim() || undefined,
+    } satisfies TagFixRequest),
   );
-  const isBusy = isRunning || isLeaving;
 
   return (
     <form

@@ -1,9 +1,10 @@
 import { gateway } from "../../../../api/gateway";
+import { queryOf } from "../../../../api/query";
 import { respond } from "../../../../api/result";
 
 /** Joins the API's pages as they are wanted, so that only one is held at a time. */
 export async function GET(request: Request): Promise<Response> {
-  const query = Object.fromEntries(new URL(request.url).searchParams);
+  const query = queryOf(request);
   const readPage = await gateway.auditExporter(query);
   const { value: first, failure } = await readPage();
   if (failure) return respond({ failure });

@@ -1,7 +1,8 @@
 import { gateway, type RouteWithId } from "../../../../../api/gateway";
+import { queryOf } from "../../../../../api/query";
 import { respondWithFile } from "../../../../../api/result";
 
 export async function GET(request: Request, { params }: RouteWithId): Promise<Response> {
-  const query = Object.fromEntries(new URL(request.url).searchParams);
+  const query = queryOf(request);
   return respondWithFile(await gateway.exportSweep((await params).id, query));
 }
