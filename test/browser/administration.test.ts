@@ -108,6 +108,9 @@ describeInBrowser("administration", () => {
     await page.reload();
     await expectText(region(page, "Keys"), /Expires soon[\s\S]+Last used/);
     expect(await page.content()).not.toContain(key);
+
+    await page.getByRole("link", { name: "Its calls" }).click();
+    expect(await page.getByRole("textbox", { name: "Agent" }).inputValue()).toBe("cafe-helper");
   });
 
   test("revoking or rotating a key stops that key, and pausing or removing the agent stops the rest", async () => {

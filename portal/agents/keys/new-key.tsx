@@ -38,7 +38,7 @@ export function NewKey(props: Props) {
             It lists the agent's subscriptions, and then appears in the{" "}
             {/* A new tab, because leaving this page loses the key. */}
             <a
-              href={withQuery("/audit", { actor: agent.id })}
+              href={withQuery("/audit", { agent: agent.id })}
               target="_blank"
               className="link whitespace-nowrap"
               rel="noopener"

@@ -32,7 +32,7 @@ export default function AgentPage(route: RouteWithId) {
             <Link href={withQuery("/history", { agent: id })} className="link">
               Its changes
             </Link>
-            <Link href={withQuery("/audit", { actor: id })} className="link">
+            <Link href={withQuery("/audit", { agent: id })} className="link">
               Its calls
             </Link>
             <Link href={withQuery("/what-if", { agent: id })} className="link">
