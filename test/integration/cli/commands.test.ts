@@ -43,7 +43,10 @@ describe.skipIf(process.platform === "win32")("the command line", () => {
     });
 
     test("--all keeps what an answer has beside its rows", async () => {
-      const scope = ["--scope", groupOf("app"), "--limit", "3"];
+      // A group of its own, since the tests beside it add to the usual one between its pages.
+      const group = groupOf("paged");
+      await gateway.add(...["a", "b", "c", "d"].map((name) => resource("Microsoft.Compute/disks", name, { group })));
+      const scope = ["--scope", group, "--limit", "3"];
       const { data, counts } = (await asAgent(["call", "check_compliance", ...scope, "--all"])).json();
       expect(data.length).toBeGreaterThan(3);
       expect(counts.fail).toBe(data.filter(({ status }) => status === "fail").length);
