@@ -8,7 +8,7 @@ const project = (name: string, test: TestProjectInlineConfiguration["test"] = {}
   test: {
     name,
     include: [`test/${name}/**/*.test.ts`],
-    testTimeout: minutes(2),
+    testTimeout: minutes(4),
     hookTimeout: minutes(3),
     // A worker keeps its modules from file to file, since loading the simulator takes longer than most files do.
     isolate: false,

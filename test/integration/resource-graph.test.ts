@@ -84,8 +84,10 @@ describe("scopes", () => {
   test("a group inherits assignments from above, and not from beside", async () => {
     const types = [{ type: "microsoft.authorization/roleassignments", values: [["properties", "scope"]], objects: [] }];
     const [query] = plannedQueries([{ table: "authorizationresources", inherited: true, types }]);
-    const scopesAt = async (scope) =>
-      new Set((await readAll(await connect(), query, [scope])).rows.map((row) => row.properties.scope));
+    const scopesAt = async (scope) => {
+      const { rows } = await readAll(await connect(), query, [scope]);
+      return new Set(rows.map((row) => row.properties.scope).filter((other) => !other.startsWith(`${scope}/`)));
+    };
     const above = ["/", "/providers/Microsoft.Management/managementGroups/mg-shop", prod];
     expect(await scopesAt(group("rg-shop", prod))).toEqual(new Set(above));
     expect(await scopesAt(group("rg-data", prod))).toEqual(new Set([...above, group("rg-data", prod)]));

@@ -43,7 +43,7 @@ export async function openAs(page: Page, account: string, url: string) {
   await page.goto(url);
   await button(page, account).click();
   await page.getByRole("heading", { level: 1 }).and(page.locator("#content *")).waitFor();
-  await page.locator("[aria-busy=true]").waitFor({ state: "detached" });
+  await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });
 }
 
 export async function expectText(locator: Locator, text: string | RegExp) {
