@@ -53,7 +53,7 @@ const listOperations = (query: Query) => call<Answer<OperationSummary[]>>(withQu
 
 export const gateway = {
   me: cache(() => call<Account>("/me")),
-  openOperations: (cursor?: string) => listOperations({ view: "open", limit: "200", cursor }),
+  openOperations: (cursor?: string) => listOperations({ view: "open", cursor }),
   endedOperations: (query: Query) => listOperations({ ...query, view: "ended" }),
   operation: (id: string) => call<OperationView>(operationPath(id)),
   decide: (id: string, body: string) => call<OperationView>(`${operationPath(id)}/decisions`, { method: "POST", body }),

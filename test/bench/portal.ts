@@ -15,7 +15,9 @@ const pages = {
   inbox: ["/", /href="\/operations\/op_/],
   history: ["/history", /href="\/operations\/op_/],
   audit: ["/audit", /azure_get_resource/],
-  "audit-search": ["/audit?agent=agent-7&target=vm-123-", /vm-123-a/],
+  "audit-search": ["/audit?target=vm-123-", /vm-123-a/],
+  // One record in 20,000 matches, which is more than a page searches.
+  "audit-search-rare": ["/audit?agent=agent-7&target=vm-123-", /vm-123-a|The search has gone back to/],
   findings: ["/compliance/findings", /rg-\d{5}/],
   "findings-filtered": ["/compliance/findings?control=tls_min_1_2&status=fail", /stload\d+/],
 } as const;
