@@ -8,7 +8,7 @@ import { certifyAsAzure, startProxy } from "./proxy";
 const reportUsage = "setInterval(() => console.log('usage', JSON.stringify(process.resourceUsage())), 250).unref()";
 const { BENCH_PROFILE } = process.env;
 const execArgv = [
-  ...["--enable-source-maps", "--import", `data:text/javascript,${encodeURIComponent(reportUsage)}`],
+  ...["--import", `data:text/javascript,${encodeURIComponent(reportUsage)}`],
   ...(BENCH_PROFILE ? ["--cpu-prof", "--cpu-prof-dir", BENCH_PROFILE] : []),
 ];
 
