@@ -1,6 +1,9 @@
 import { join } from "node:path";
+import { projectRoot } from "../../local/stack/paths";
 
-export const projectDir = join(import.meta.dirname, "webjobs");
+export const projectDir = join(projectRoot, "test/engine/webjobs");
+/** host.ts, bundled, since it is started many times. */
+export const realEngineHost = { module: join(projectRoot, "dist/engine/host.js") };
 export const engineAssembly = join(projectDir, "bin/Release/net10.0/EngineHost.dll");
 
 export const quietDotnet = {

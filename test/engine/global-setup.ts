@@ -1,7 +1,13 @@
 import { spawnSync } from "node:child_process";
-import { projectDir, quietDotnet } from "./dotnet";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import { moduleOptions } from "../../scripts/build/bundle";
+import { projectDir, quietDotnet, realEngineHost } from "./dotnet";
 
 export default function buildEngineHost(): void {
+  const entryPoints = [join(import.meta.dirname, "host.ts")];
+  buildSync({ ...moduleOptions, entryPoints, outfile: realEngineHost.module, bundle: true, platform: "node" });
+
   const args = ["build", projectDir, "--configuration", "Release", "--disable-build-servers", "--verbosity", "quiet"];
   const { error, status, stdout, stderr } = spawnSync("dotnet", args, {
     env: { ...process.env, ...quietDotnet },

@@ -1,9 +1,9 @@
-import { join } from "node:path";
 import { claimDataDirectory } from "../../local/stack/data-directory";
 import { Lifetime } from "../../local/stack/lifetime";
 import { claimPorts } from "../../local/stack/ports";
 import { startStore } from "../../local/stack/store";
 import { makeTempDirectory, removeDirectory } from "../support/temp";
+import { realEngineHost } from "./dotnet";
 import { createFixture, type Fixture } from "./fixture/harness";
 
 /** The fixture app on Microsoft's engine, with an Azurite of its own. */
@@ -15,8 +15,7 @@ export async function createRealFixture(durableTask = {}): Promise<Fixture> {
   const store = await startStore(await claimDataDirectory(storeDir), ports, lifetime, true);
 
   const fixture = await createFixture({
-    module: join(import.meta.dirname, "host.ts"),
-    execArgv: ["--import", import.meta.resolve("tsx")],
+    ...realEngineHost,
     env: { ...process.env, AzureWebJobsStorage: store.connectionString },
     hostJson: { extensions: { durableTask: { hubName: "Fixture", ...durableTask } } },
   });

@@ -1,16 +1,12 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { type StackOptions, startStack } from "../../local/stack";
 import type { AgentId } from "../../local/stack/demo-configuration";
-import { built, projectRoot } from "../../local/stack/paths";
+import { built } from "../../local/stack/paths";
+import { realEngineHost } from "../engine/dotnet";
 import { makeTempDirectory, removeDirectory } from "./temp";
 
 export const onRealEngine = process.env.COUNTERSIGN_TEST_ENGINE === "real";
 
-const realEngineHost = {
-  module: join(projectRoot, "test/engine/host.ts"),
-  execArgv: ["--import", import.meta.resolve("tsx")],
-};
 const realEngineSettings = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => /^(DOTNET_|NUGET_|COUNTERSIGN_RECORD_HISTORIES$)/.test(name)),
 );
