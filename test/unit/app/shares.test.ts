@@ -1,9 +1,12 @@
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Azure } from "../../../functions/azure/client";
 import { Pacer } from "../../../functions/azure/resource-graph/pacing";
 import { withinShare } from "../../../functions/azure/shares";
 import { Quotas } from "../../../local/simulator/wire/quotas";
 
+// Files share a worker, so an earlier one may have loaded these modules unmocked, and a later one must not get the mocks.
+vi.hoisted(() => vi.resetModules());
+afterAll(() => void vi.resetModules());
 vi.mock("node:timers/promises", () => ({ setTimeout: (ms) => new Promise((resolve) => setTimeout(resolve, ms)) }));
 vi.mock("../../../functions/azure/observed", () => ({ observed: (_service, _request, send) => send() }));
 beforeEach(() => void vi.useFakeTimers());
