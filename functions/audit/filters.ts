@@ -67,12 +67,30 @@ export function facetsOf(record: AuditRecord): Facets {
   return { kind, outcome, actor, target, operationId, deciders: decidersOf(record), isPageView };
 }
 
+/** Compares texts with the wanted one, ignoring case. The same ids and names come up often, so each is judged once. */
+function comparing(
+  wanted: string | undefined,
+  fits: (text: string, wanted: string) => boolean,
+): (text: string) => boolean {
+  const folded = foldCase(wanted ?? "");
+  const verdicts = new Map<string, boolean>();
+  return (text) => {
+    let verdict = verdicts.get(text);
+    if (verdict === undefined) {
+      verdict = fits(foldCase(text), folded);
+      verdicts.set(text, verdict);
+    }
+    return verdict;
+  };
+}
+
+const containing = (part?: string) => comparing(part, (text, wanted) => text.includes(wanted));
+
 export function matcherOf(filters: Filters): (facets: Facets) => boolean {
-  const { operation, outcome, kind, actorKind, pageViews = true } = filters;
-  const [agent, person, actor, target] = [filters.agent, filters.person, filters.actor, filters.target].map(
-    (part) => part && foldCase(part),
-  );
-  const names = ({ id, name }: Party, part: string) => foldCase(`${id} ${name}`).includes(part);
+  const { agent, person, actor, target, operation, outcome, kind, actorKind, pageViews = true } = filters;
+  const isAgent = comparing(agent, (text, wanted) => text === wanted);
+  const [hasPerson, hasActor, hasTarget] = [containing(person), containing(actor), containing(target)];
+  const namesOf = ({ id, name }: Party) => `${id} ${name}`;
   const peopleIn = ({ actor, deciders = [] }: Facets) => (actor.kind === "person" ? [actor, ...deciders] : deciders);
   return (facets) =>
     (!operation || facets.operationId === operation) &&
@@ -80,8 +98,8 @@ export function matcherOf(filters: Filters): (facets: Facets) => boolean {
     (!kind || kind.includes(facets.kind)) &&
     (!actorKind || facets.actor.kind === actorKind) &&
     (pageViews || !facets.isPageView) &&
-    (!agent || (facets.actor.kind === "agent" && [facets.actor.id, facets.actor.name].map(foldCase).includes(agent))) &&
-    (!person || peopleIn(facets).some((one) => names(one, person))) &&
-    (!actor || names(facets.actor, actor)) &&
-    (!target || foldCase(facets.target ?? "").includes(target));
+    (!agent || (facets.actor.kind === "agent" && (isAgent(facets.actor.id) || isAgent(facets.actor.name)))) &&
+    (!person || peopleIn(facets).some((one) => hasPerson(namesOf(one)))) &&
+    (!actor || hasActor(namesOf(facets.actor))) &&
+    (!target || hasTarget(facets.target ?? ""));
 }

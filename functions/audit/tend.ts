@@ -29,7 +29,7 @@ export async function tendAudit(services: Services): Promise<void> {
   const chores = {
     "Signing and pruning the audit log": () => signAndPrune(evidence, keepFrom),
     "Signing owed receipts": () => issueOwedReceipts(services).catch(alertUnsigned),
-    "Indexing the audit log": () => indexEndedDays(evidence),
+    "Indexing the audit log": () => indexLog(evidence),
     "Pruning operations": () => pruneOperations(services, keepFrom),
     "Pruning the runs of raw requests": () => pruneRequestRuns(services, keepFrom),
   };
@@ -56,11 +56,15 @@ async function signAndPrune(evidence: Evidence, keepFrom: string): Promise<void>
   await pruneCheckpoints(evidence, kept.checkpoint, removalsPerTurn);
 }
 
-async function indexEndedDays({ files, index }: Evidence): Promise<void> {
+/** Returns whether it has caught up. */
+export async function indexLog({ files, index }: Pick<Evidence, "files" | "index">): Promise<boolean> {
   const indexed = new Set(await index.days());
   const open = oldestOpenDay(new Date().toISOString());
-  const due = (await files.days()).filter((day) => day < open && !indexed.has(day));
+  const days = await files.days();
+  const due = days.filter((day) => day < open && !indexed.has(day));
   for (const day of due.reverse().slice(0, daysPerTurn)) await index.build(day);
+  await index.buildOpen(days.filter((day) => day >= open));
+  return due.length <= daysPerTurn;
 }
 
 /** The history's row goes last, so that a removal that was interrupted is found again. */

@@ -1,14 +1,20 @@
-// For each day that has ended, what its hours hold, so that a search reads only the hours with a match.
+// What each hour that has ended holds, so that a search reads only the hours with a match.
 import { buffer } from "node:stream/consumers";
+import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { type Facets, facetsOf } from "../audit/filters";
+import { PromiseCache } from "../promise-cache";
 import { type AuditFile, type AuditFiles, recordIn } from "./audit-files";
+import { hourOf } from "./audit-writer";
 import { compress, decompress } from "./documents";
 import { ignoring, type Storage } from "./storage";
 
 /** An hour with more different records than this is not worth listing, and is read whole. */
 const mostFacetsPerHour = 2000;
 const chunkBytes = 2 * 1024 * 1024;
+/** Each day that has ended has a blob of its name. This one is for the days that can still gain records. */
+const openDaysBlob = "open";
+const openDaysCacheSeconds = 60;
 
 export interface IndexedHour {
   hour: string;
@@ -27,7 +33,14 @@ export function byHour(files: AuditFile[]): IndexedHour[] {
   return [...hours.values()];
 }
 
+const hasEnded = (hour: string) => hour < hourOf(new Date().toISOString());
+
+/** Blobs only grow, so an entry holds for as long as its hour has the same blobs, of the same sizes. */
+const entryFor = ({ hour, unread }: IndexedHour, entries: IndexedHour[]) =>
+  entries.find((entry) => entry.hour === hour && isDeepStrictEqual(entry.unread, unread));
+
 export class AuditIndex {
+  private readonly openDays = new PromiseCache<IndexedHour[]>(openDaysCacheSeconds, 1);
   private readonly cache = new LRUCache<string, IndexedHour[]>({
     maxSize: 100_000,
     sizeCalculation: (hours) => hours.reduce((sum, { facets = [] }) => sum + facets.length + 1, 1),
@@ -41,7 +54,8 @@ export class AuditIndex {
   days(): Promise<string[]> {
     return this.storage.run(async ({ containers }, deadline) => {
       const days: string[] = [];
-      for await (const { name } of containers.search.listBlobsFlat(deadline)) days.push(name);
+      for await (const { name } of containers.search.listBlobsFlat(deadline))
+        if (name !== openDaysBlob) days.push(name);
       return days;
     });
   }
@@ -51,28 +65,61 @@ export class AuditIndex {
   }
 
   async load(day: string): Promise<IndexedHour[] | undefined> {
-    const hours = await this.storage.run(async ({ containers }, deadline) => {
-      const blob = await containers.search.getBlobClient(day).download(0, undefined, deadline).catch(ignoring(404));
-      return blob?.readableStreamBody && decompress<IndexedHour[]>(await buffer(blob.readableStreamBody));
-    });
+    const hours = await this.read(day);
     if (hours) this.cache.set(day, hours);
     return hours;
   }
 
+  /** What an hour of an open day holds, unless it has changed since it was indexed. */
+  async facetsOfOpen(listed: IndexedHour): Promise<Facets[] | undefined> {
+    if (!hasEnded(listed.hour)) return undefined;
+    return entryFor(listed, await this.openDays.get("", () => this.readOpen()))?.facets;
+  }
+
   async build(day: string): Promise<void> {
-    const files = await this.files.of(day);
-    const hours = byHour(files);
-    for (const entry of hours) entry.facets = await this.facetsIn(files.filter(({ hour }) => hour === entry.hour));
-    const body = compress(hours);
-    await this.storage.run(({ containers }, deadline) =>
-      containers.search.getBlockBlobClient(day).upload(body, body.length, deadline),
-    );
+    await this.write(day, await this.entriesFor(await this.files.of(day), await this.readOpen()));
+  }
+
+  async buildOpen(days: string[]): Promise<void> {
+    const files = (await Promise.all(days.map((day) => this.files.of(day)))).flat();
+    const known = await this.readOpen();
+    const ended = files.filter(({ hour }) => hasEnded(hour));
+    const entries = await this.entriesFor(ended, known);
+    if (!isDeepStrictEqual(entries, known)) await this.write(openDaysBlob, entries);
   }
 
   async remove(day: string): Promise<void> {
     await this.storage.run(({ containers }, deadline) =>
       containers.search.deleteBlob(day, deadline).catch(ignoring(404)),
     );
+  }
+
+  private read(name: string): Promise<IndexedHour[] | undefined> {
+    return this.storage.run(async ({ containers }, deadline) => {
+      const blob = await containers.search.getBlobClient(name).download(0, undefined, deadline).catch(ignoring(404));
+      return blob?.readableStreamBody && decompress<IndexedHour[]>(await buffer(blob.readableStreamBody));
+    });
+  }
+
+  private async readOpen(): Promise<IndexedHour[]> {
+    return (await this.read(openDaysBlob)) ?? [];
+  }
+
+  private async write(name: string, entries: IndexedHour[]): Promise<void> {
+    const body = compress(entries);
+    await this.storage.run(({ containers }, deadline) =>
+      containers.search.getBlockBlobClient(name).upload(body, body.length, deadline),
+    );
+  }
+
+  /** Only the hours that are not among the known ones are read. */
+  private async entriesFor(files: AuditFile[], known: IndexedHour[]): Promise<IndexedHour[]> {
+    const entries: IndexedHour[] = [];
+    for (const listed of byHour(files)) {
+      const own = files.filter(({ hour }) => hour === listed.hour);
+      entries.push(entryFor(listed, known) ?? { ...listed, facets: await this.facetsIn(own) });
+    }
+    return entries;
   }
 
   private async facetsIn(files: AuditFile[]): Promise<Facets[] | undefined> {

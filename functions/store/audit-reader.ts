@@ -5,7 +5,7 @@ import { type AuditFiles, recordIn } from "./audit-files";
 import { type AuditIndex, byHour, type IndexedHour } from "./audit-index";
 import { hourOf } from "./audit-writer";
 
-const firstChunkBytes = 128 * 1024;
+const leastChunkBytes = 128 * 1024;
 const chunkBytes = 1024 * 1024;
 
 /** What one page may spend, counted in records, so that its time does not grow with the log. */
@@ -40,13 +40,13 @@ export interface AuditPage {
 class Tail {
   newest?: AuditRecord;
   private lines: Buffer[] = [];
-  private size = firstChunkBytes;
 
   constructor(
     private readonly files: AuditFiles,
     private readonly budget: { left: number },
     readonly name: string,
     public unread: number,
+    private size: number,
   ) {}
 
   get needsReading(): boolean {
@@ -84,6 +84,14 @@ class Tail {
   }
 }
 
+/** A page that has come far without filling is likely to go as far again, so it reads more at once. */
+function tailsOf(files: AuditFiles, budget: { left: number }, unread: AuditPosition["unread"]): Tail[] {
+  const blobs = Object.entries(unread);
+  const share = Math.floor(((workPerPage - budget.left) * bytesPerWork) / blobs.length);
+  const size = Math.min(Math.max(share, leastChunkBytes), chunkBytes);
+  return blobs.map(([name, bytes]) => new Tail(files, budget, name, bytes, size));
+}
+
 /** On a tie the later blob wins, since a chain's blobs are named in order. */
 function newestOf(tails: Tail[]): Tail | undefined {
   let best: Tail | undefined;
@@ -104,7 +112,7 @@ export class AuditReader {
     const budget = { left: workPerPage };
     let hasBegun = false;
     for await (const { hour, unread } of this.hours(search, budget)) {
-      const tails = Object.entries(unread).map(([name, bytes]) => new Tail(this.files, budget, name, bytes));
+      const tails = tailsOf(this.files, budget, unread);
       const stop = (pausedAt?: string): AuditPage => {
         const left = tails.filter((tail) => tail.unread > 0).map((tail) => [tail.name, tail.unread]);
         return { records, next: { hour, unread: Object.fromEntries(left) }, pausedAt };
@@ -131,16 +139,17 @@ export class AuditReader {
 
   /** Newest first. One that the index rules out comes with nothing to read, so that a page can still stop there. */
   private async *hours(search: AuditSearch, budget: { left: number }): AsyncGenerator<AuditPosition> {
-    const { position, mayMatch = () => true, since = "", until = "9" } = search;
+    const { position, mayMatch, since = "", until = "9" } = search;
     if (position) yield position;
     const isWanted = (hour: string) => hour >= hourOf(since) && hour <= hourOf(until) && hour < (position?.hour ?? "9");
 
     for (const day of (await this.files.days()).reverse()) {
       if (day < dayOf(since) || day > dayOf(until) || day > dayOf(position?.hour ?? "9")) continue;
       const hours = await this.hoursOf(day, budget);
-      for (const { hour, unread, facets } of hours.filter(({ hour }) => isWanted(hour)).reverse()) {
+      for (const entry of hours.filter(({ hour }) => isWanted(hour)).reverse()) {
+        const facets = mayMatch && (entry.facets ?? (await this.index.facetsOfOpen(entry)));
         budget.left -= (facets?.length ?? 0) * workPerFacets;
-        yield { hour, unread: !facets || facets.some(mayMatch) ? unread : {} };
+        yield { hour: entry.hour, unread: !facets || facets.some(mayMatch) ? entry.unread : {} };
       }
     }
   }

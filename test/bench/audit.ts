@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { verifyLines } from "../../cli/audit/verify";
 import { exported, read, trustOf } from "../support/audit";
 import { figure, type Result, rounded } from "./support/result";
-import { seedAudit } from "./support/seed";
+import { noAuditTimer, seedAudit } from "./support/seed";
 import { type BenchStack, withStack } from "./support/stack";
 import { latencies, timed } from "./support/timing";
 
@@ -28,7 +28,7 @@ export async function audit() {
   const results: Result[] = [];
   for (const [layout, perDay] of Object.entries(layouts)) {
     for (const records of [20_000, 200_000]) {
-      await withStack({ settings: { COUNTERSIGN_AUDIT_TIMER: "0 0 0 1 1 *" } }, async (stack) => {
+      await withStack({ settings: noAuditTimer }, async (stack) => {
         await seedAudit(stack, records, perDay);
         results.push(await measure(stack, `audit-${layout}-${records}`));
       });

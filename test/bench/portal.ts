@@ -1,14 +1,14 @@
 // The portal's pages as a signed-in person gets them, to the last byte, on a full store and on a tenth of it.
 import assert from "node:assert/strict";
 import { atMost, rounded, worstOf } from "./support/result";
-import { seedAudit, seedOperations } from "./support/seed";
+import { noAuditTimer, seedAudit, seedOperations } from "./support/seed";
 import { type BenchStack, withStack } from "./support/stack";
 import { latencies } from "./support/timing";
 import { runSweep } from "./sweep";
 
 const auditDays = 30;
 /** The demo looks for lost work every 2 s, and a deployment every 30. */
-const settings = { COUNTERSIGN_HEAL_SCHEDULE: "*/30 * * * * *" };
+const settings = { ...noAuditTimer, COUNTERSIGN_HEAL_SCHEDULE: "*/30 * * * * *" };
 
 /** Each page, and what it shows only when it has its rows. */
 const pages = {

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { mock } from "node:test";
 import pLimit from "p-limit";
 import { createEvidence } from "../../../functions/audit/evidence";
+import { indexLog } from "../../../functions/audit/tend";
 import { operationIdOf } from "../../../functions/governance/operation/hashes";
 import { summaryOf } from "../../../functions/operations/view";
 import { AuditWriter } from "../../../functions/store/audit-writer";
@@ -13,6 +14,9 @@ import type { BenchStack } from "./stack";
 
 const recordsPerBlock = 250;
 const dayMs = 86_400_000;
+
+/** For a stack whose log is seeded: its timer would sign and index a past day that is still being filled. */
+export const noAuditTimer = { COUNTERSIGN_AUDIT_TIMER: "0 0 0 1 1 *" };
 
 const storageOf = (stack) => new Storage({ COUNTERSIGN_STORAGE_CONNECTION_STRING: stack.storageConnectionString });
 
@@ -27,7 +31,7 @@ const eventOf = (index: number) => ({
   target: `/subscriptions/${"0".repeat(36)}/resourceGroups/rg/providers/Microsoft.Compute/virtualMachines/vm-${index % 997}-a`,
 });
 
-/** Ending now, with `perDay` records on each day. Days that have ended are indexed, as the app's timer would do. */
+/** Ending now, with `perDay` records on each day. It is indexed as the app's timer would have done. */
 export async function seedAudit(stack, count: number, perDay: number): Promise<void> {
   const storage = storageOf(stack);
   const [writer, now] = [new AuditWriter(storage), Date.now()];
@@ -40,8 +44,8 @@ export async function seedAudit(stack, count: number, perDay: number): Promise<v
   } finally {
     mock.timers.reset();
   }
-  const { files, index } = createEvidence(storage, {});
-  for (const day of (await files.days()).slice(0, -1)) await index.build(day);
+  const evidence = createEvidence(storage, {});
+  for (let isIndexed = false; !isIndexed; ) isIndexed = await indexLog(evidence);
 }
 
 /** Copies of two real operations: one in 50 waits for approval, and the others have ended. */
