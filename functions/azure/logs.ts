@@ -2,7 +2,7 @@ import { isInteger, parse as parseLosslessly } from "lossless-json";
 import { z } from "zod";
 import { type Answer, answerOf, type Gap } from "../contract/answer";
 import { parseResourceId, pathOf, type ResourceId, sameText } from "../governance/resource-id";
-import { isSecretName, mask } from "../governance/secrets";
+import { isSecretName, mask, maskSecrets } from "../governance/secrets";
 import { type Azure, withQuery } from "./client";
 import { azureErrorOf, describe } from "./errors";
 import { cachedMetadata } from "./metadata-cache";
@@ -99,8 +99,12 @@ function permissionGaps({ resources, dataSources }: z.output<typeof permissionsS
 export function withSecretColumnsMasked(table: LogTable): LogTable {
   const secret = table.columns.map(({ name }) => isSecretName(name));
   if (!secret.includes(true)) return table;
-  const rows = table.rows.map((row) =>
-    row.map((cell, index) => (secret[index] && cell && typeof cell === "string" ? mask : cell)),
-  );
+  const rows = table.rows.map((row) => row.map((cell, index) => (secret[index] && cell ? maskedCell(cell) : cell)));
   return { ...table, rows };
+}
+
+/** A number in such a column is a count or a time. Resource Graph gives objects as they are, and logs as text. */
+function maskedCell(cell: unknown): unknown {
+  if (typeof cell === "object") return maskSecrets({ secret: cell }).secret;
+  return typeof cell === "string" ? mask : cell;
 }

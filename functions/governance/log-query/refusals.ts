@@ -21,3 +21,14 @@ export const unnamedTables = (construct: string) =>
     `uses ${construct}, so what it would read cannot be checked`,
     'Name each table in full, as in: union Event, Syslog; search in (Event, Syslog) "text"; Event | search "text".',
   );
+
+const keepItsName =
+  "Leave it out, return it unchanged under its own name, test it with isnotempty(), or compare it whole with ==. " +
+  "If it is a variable or a column of your own, give it a name that does not sound like a secret's.";
+
+export const unmasks = (field: string, remedy = keepItsName) =>
+  new Problem(
+    "SECRET_DENIED",
+    `The query renames or computes from what may be a secret, which could then not be masked: ${shown(field)}.`,
+    remedy,
+  );

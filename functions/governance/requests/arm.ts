@@ -5,6 +5,7 @@ import { returnsSecrets } from "../secrets";
 import { judgeChange } from "./arm-change";
 import { type ArmPath, readArmPath } from "./arm-path";
 import { idsIn, parametersOf, referencesTo } from "./references";
+import { checkResourceGraphQuery } from "./resource-graph";
 import { routeKey } from "./tables/notation";
 import { checksName, isAggregate, isLogQuery, isMetadata, isTenantMetadata, postOnlyReads } from "./tables/reads";
 import {
@@ -43,6 +44,7 @@ export function judgeArm(request: CanonicalRequest, circumstances: Circumstances
   const isGet = method === "GET" || method === "HEAD";
   const isListed = method === "POST" && path.word && (postOnlyReads(path.route) || checksName(routeKey(path.route)));
   if (!isGet && !isListed) return judgeChange(request, path, circumstances);
+  if (routeKey(path.route).startsWith("resourcegraph/")) checkResourceGraphQuery(request);
 
   const rule = isGet
     ? { id: "get", why: "It only reads, and its answer is masked." }

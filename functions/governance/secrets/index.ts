@@ -2,4 +2,4 @@ export { mask } from "./mask";
 export { isSecretName } from "./names";
 export { returnsSecrets } from "./resource-types";
 export { maskText } from "./text";
-export { maskSecrets } from "./values";
+export { isSecretPath, maskSecrets } from "./values";

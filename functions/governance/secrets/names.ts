@@ -27,9 +27,9 @@ const harmlessToken = new RegExp(
   `${anyOf("skip continuation page next delta sync change concurrency cancellation idempotency publickey")}token$`,
 );
 
-/** `_s` and `_g` are the type suffixes of custom log columns. */
+/** `_s` and `_g` are the type suffixes of custom log columns, and `_string` and `_dynamic` those that a union adds. */
 const qualifier = new RegExp(
-  `^${anyOf("\\d+ s g v value text plain base pem primary secondary old new prod production staging dev test")}$`,
+  `^${anyOf("\\d+ s g string dynamic v value text plain base pem primary secondary old new prod production staging dev test")}$`,
 );
 const question = new RegExp(`^${anyOf("is has allow enable disable require requires use")} `);
 

@@ -37,26 +37,36 @@ function maskObject(owner: JsonObject, ownerName: string, hidden: boolean, depth
   let changes: Map<string, [string, unknown]> | undefined;
   for (const name in owner) {
     const value = owner[name];
-    const { secret, descriptive, place, maskedName } = factsOf(name);
-    const hide = secret ? !listsPermissions(name, ownerName) : (hidden && !descriptive) || place?.(owner, ownerName);
-    const masked = maskValue(value, name, hide === true, depth);
-    if (masked === value && maskedName === name) continue;
+    const facts = factsOf(name);
+    const masked = maskValue(value, name, hides(facts, owner, ownerName, hidden), depth);
+    if (masked === value && facts.maskedName === name) continue;
     changes ??= new Map();
-    changes.set(name, [maskedName, masked]);
+    changes.set(name, [facts.maskedName, masked]);
   }
   if (!changes) return owner;
   return Object.fromEntries(Object.entries(owner).map((entry) => changes.get(entry[0]) ?? entry));
 }
 
+function hides({ name, secret, descriptive, place }: Facts, owner: JsonObject, ownerName: string, hidden: boolean) {
+  if (secret) return !listsPermissions(name, ownerName);
+  return (hidden && !descriptive) || place?.(owner, ownerName) === true;
+}
+
+/** Whether the value at the end of these property names is masked, whatever lies beside it. */
+export const isSecretPath = (names: string[]) =>
+  names.reduce((hidden, name, index) => hides(factsOf(name), {}, names[index - 1] ?? "", hidden), false);
+
 const describe = (name: string) => ({
+  name,
   secret: isSecretName(name),
   descriptive: isDescriptiveName(name),
   place: secretPlaces.get(name.toLowerCase()),
   maskedName: maskText(name),
 });
+type Facts = ReturnType<typeof describe>;
 
 /** The same few names recur in every row. */
-const remembered = new Map<string, ReturnType<typeof describe>>();
+const remembered = new Map<string, Facts>();
 
 function factsOf(name: string) {
   const known = remembered.get(name);

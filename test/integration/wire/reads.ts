@@ -138,6 +138,23 @@ export function describeReads(gateway: WireGateway) {
       expect(ok(await ask("print 1"), 200).tables[0].rows).toEqual([["[masked]"]]);
     });
 
+    test("a query cannot take a secret from under its name, by any way in", async () => {
+      const target = await gateway.add(vm({ properties: { osProfile: { adminPassword: "hunter2" } } }));
+      const body = (columns) => ({ query: `resources | where name == '${target.name}' | project ${columns}` });
+      const kept = body("properties.osProfile.adminPassword, text = tostring(properties.osProfile)");
+      expect(ok(await gateway.az("POST", resourceGraph, { body: kept }), 200).data).toEqual([
+        { properties_osProfile_adminPassword: "[masked]", text: '{"adminPassword":"[masked]"}' },
+      ]);
+      const renamed = body("x = properties.osProfile.adminPassword");
+      expect(await gateway.az("POST", resourceGraph, { body: renamed })).toMatchObject(refusal(403, "SECRET_DENIED"));
+      for (const [tool, args] of [
+        ["azure_request", { method: "POST", url: resourceGraph, body: JSON.stringify(renamed) }],
+        ["azure_query_logs", { resourceId: workspace.id, query: "Heartbeat | project x = Password", timespan: "1h" }],
+      ] as const) {
+        expect((await gateway.tool(gateway.agents.operator, tool, args)).body.code).toBe("SECRET_DENIED");
+      }
+    });
+
     test("whatIf does not show in a delta what is masked in the resource", async () => {
       const change = (secret) => ({
         before: { properties: { sharedKey: secret, mode: "a", env: [{ name: "TOKEN", value: secret }] } },

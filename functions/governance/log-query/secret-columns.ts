@@ -1,0 +1,102 @@
+// Masking goes by names, so a field with a secret's name may leave a query only under such a name.
+import { isSecretName } from "../secrets";
+import { conversions, defaultNameOf, operandsOf, unwrapped } from "./operands";
+import { unmasks } from "./refusals";
+import { checkBrackets, checkStrings, checkValues, measures, readsSecret, type Surroundings } from "./secret-values";
+import { isName, isSymbol, isWord, isWordIn, split, type Token } from "./tokens";
+import { operators, wordSet } from "./vocabulary";
+
+/** Take a list of columns, each of which may be given a name. */
+const listing = wordSet("project project-rename extend distinct serialize summarize mv-expand mvexpand");
+/** Name columns only to keep, drop or draw them. */
+const arranging = wordSet("project-away project-keep project-reorder render");
+/** Outside their brackets they name only tables, settings and columns to match whole. */
+const combining = wordSet("join lookup union as");
+const parsing = wordSet("parse parse-where");
+/** Bring in no column from elsewhere, which could take the name of one of the query's own. */
+const closed = new Set([...listing, ...arranging, ...wordSet("where filter order sort top take limit")]);
+const expansionOptions = wordSet("to limit");
+
+interface Pipeline extends Surroundings {
+  own: Set<string>;
+  /** False when a table can become a value, which has no column names. */
+  keepsNames: boolean;
+}
+
+const hasWord = (tokens: Token[], word: string): boolean =>
+  tokens.some((token) => token.text === word || hasWord(token.children, word));
+
+/** Refuses a query that would give a secret-named field back under another name, or changed. */
+export function checkSecretColumns(tokens: Token[]): void {
+  // Resource Graph lets a query start with an operator.
+  const whole = isWordIn(tokens[0], operators)
+    ? [{ kind: "symbol" as const, text: "|", children: [] }, ...tokens]
+    : tokens;
+  checkQuery(whole, !hasWord(tokens, "toscalar"));
+}
+
+/** For an expression whose value is returned without its name. */
+export const checkSecretExpression = (tokens: Token[]) => checkValues(tokens, newPipeline(false));
+
+const newPipeline = (keepsNames: boolean): Pipeline => ({
+  own: new Set(),
+  keepsNames,
+  checkSubquery: (tokens) => checkQuery(tokens, keepsNames),
+});
+
+function checkQuery(tokens: Token[], keepsNames: boolean): void {
+  for (const statement of split(tokens, ";")) {
+    const pipeline = newPipeline(keepsNames);
+    const [source = [], ...steps] = split(withoutLet(statement), "|");
+    const isTable = source.length === 1 && isName(source[0]);
+    if (isWordIn(source[0], combining)) checkStep(source, pipeline);
+    else if (!isTable) checkValues(source, pipeline);
+    for (const step of steps) checkStep(step, pipeline);
+  }
+}
+
+function withoutLet(statement: Token[]): Token[] {
+  const [first, name, equals] = statement;
+  if (!isWord(first, "let") || !name || !isSymbol(equals, "=")) return statement;
+  if (measures.has(name.text) || conversions.has(name.text))
+    throw unmasks(`whatever is given to its own ${name.text}()`, "Do not name it after a built-in function.");
+  return statement.slice(3);
+}
+
+function checkStep([operator, ...rest]: Token[], pipeline: Pipeline): void {
+  if (!isWordIn(operator, closed)) pipeline.own.clear();
+  if (isWordIn(operator, combining)) for (const { children } of rest) pipeline.checkSubquery(children);
+  else if (isWordIn(operator, parsing)) checkParse(rest, pipeline);
+  else if (pipeline.keepsNames && isWordIn(operator, listing)) checkColumns(rest, pipeline);
+  else if (!(pipeline.keepsNames && isWordIn(operator, arranging))) checkValues(rest, pipeline);
+}
+
+/** The names after `with` are those of new columns. */
+function checkParse(tokens: Token[], pipeline: Pipeline): void {
+  const operands = operandsOf(tokens);
+  const pattern = operands.findLastIndex(([first, more]) => isWord(first, "with") && !more);
+  checkValues(pattern < 0 ? tokens : operands.slice(0, pattern).flat(), pipeline);
+  checkStrings(tokens);
+}
+
+/** Every column of a step is worked out from the step's input, so their names count only after it. */
+function checkColumns(tokens: Token[], pipeline: Pipeline): void {
+  const commas = operandsOf(tokens).flatMap((operand) =>
+    operand.length === 1 && isWord(operand[0], "by") ? [{ kind: "symbol" as const, text: ",", children: [] }] : operand,
+  );
+  const columns = split(commas, ",").map((column) => checkColumn(column, pipeline));
+  for (const { alias } of columns) if (alias) pipeline.own.add(alias);
+  if (columns.some(({ isSecret }) => isSecret)) pipeline.own.clear();
+}
+
+function checkColumn(tokens: Token[], pipeline: Pipeline): { alias?: string; isSecret: boolean } {
+  const alias = isName(tokens[0]) && isSymbol(tokens[1], "=") ? tokens[0]?.text : undefined;
+  const [written = [], ...rest] = operandsOf(alias === undefined ? tokens : tokens.slice(2));
+  const value = unwrapped(written);
+  const name = alias ?? defaultNameOf(written);
+  const isAlone = rest.length === 0 || isWordIn(rest[0]?.[0], expansionOptions);
+  const isSecret = isAlone && readsSecret(value, pipeline) && isSecretName(name ?? "");
+  if (isSecret) checkBrackets(value, pipeline);
+  checkValues(isSecret ? rest.flat() : tokens, pipeline);
+  return { alias, isSecret };
+}
