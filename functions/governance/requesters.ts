@@ -7,7 +7,7 @@ export const requestingRoles = ["Admin", "Approver"] as const;
 
 const personPrefix = "person:";
 
-export const standsForPerson = ({ id }: Agent) => id.startsWith(personPrefix);
+export const standsForPerson = ({ id }: Party) => id.startsWith(personPrefix);
 
 export type RequesterCredential = AgentCaller["credential"] | { personId: string };
 

@@ -1,27 +1,10 @@
 import type { Discovery, DiscoverySummary } from "../contract/discovery";
-import { foldCase } from "../governance/resource-id";
+import { retained } from "../discovery/history";
 import { Blobs } from "./blobs";
 import type { Storage } from "./storage";
 
-const keptPerGroup = 10;
-const keptInAll = 500;
 const indexName = "index.json";
 const reportName = (id: string) => `reports/${id}.json`;
-
-/** Two connections may see different parts of one group, so each has its own history. */
-const groupKeyOf = ({ connection, groupId }: DiscoverySummary) => `${connection} ${foldCase(groupId)}`;
-export const isOfSameGroup = (left: DiscoverySummary, right: DiscoverySummary) =>
-  groupKeyOf(left) === groupKeyOf(right);
-
-function retained(newestFirst: DiscoverySummary[]): DiscoverySummary[] {
-  const counts = new Map<string, number>();
-  const isWithinCount = (summary: DiscoverySummary) => {
-    const count = (counts.get(groupKeyOf(summary)) ?? 0) + 1;
-    counts.set(groupKeyOf(summary), count);
-    return count <= keptPerGroup;
-  };
-  return newestFirst.filter(isWithinCount).slice(0, keptInAll);
-}
 
 /** The last discoveries of each group: their reports, and one index of them all. */
 export class DiscoveryStore {

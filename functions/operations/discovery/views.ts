@@ -8,13 +8,13 @@ import { hasEnded, type OperationView } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import { compareDiscoveries } from "../../discovery/compare";
 import { exporters } from "../../discovery/exports";
+import { baselineOf } from "../../discovery/history";
 import { applyCancellation } from "../../governance/operation/deciding";
 import { isOperationId } from "../../governance/operation/hashes";
 import type { Operation } from "../../governance/operation/record";
 import { cancellingRoles } from "../../governance/operation/viewer";
 import { parseResourceId } from "../../governance/resource-id";
 import { maskSecrets } from "../../governance/secrets";
-import { isOfSameGroup } from "../../store/discoveries";
 import { discoverEnvironment } from "../../tools/discover-environment";
 import { parseArguments } from "../arguments";
 import type { Call } from "../call";
@@ -46,8 +46,7 @@ async function resultOf(
   id: string,
 ): Promise<Pick<DiscoveryView, "report" | "changes">> {
   const [kept, report] = await Promise.all([discoveries.list(), discoveries.report(id)]);
-  const own = kept.find((summary) => summary.id === id);
-  const since = own && kept.slice(kept.indexOf(own) + 1).find((summary) => isOfSameGroup(summary, own));
+  const since = baselineOf(id, kept);
   const earlier = since && (await discoveries.report(since.id));
   return { report, changes: report && earlier && { since, ...compareDiscoveries(earlier, report) } };
 }
