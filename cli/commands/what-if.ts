@@ -22,7 +22,7 @@ function describe(answer: WhatIf): string {
     Code: [refusal?.code],
     Rules: [rules.join(", ")],
     Approval: approval ? describeTerms(approval) : [],
-    Frozen: [frozen && `until ${frozen.until}`, frozen?.reason],
+    Frozen: [frozen && `until ${frozen.until}${frozen.orLater ? " or later" : ""}`, frozen?.reason],
     Target: describeTargets(answer).flatMap(({ resourceId, tags }) => [resourceId, tags]),
   };
   const lines = Object.entries(facts).flatMap(([name, values]) =>

@@ -9,5 +9,6 @@ export const freezeSchema = z.union([
 ]);
 export type Freeze = z.infer<typeof freezeSchema>;
 
-export const frozenSchema = z.object({ until: z.string(), reason });
+/** `orLater` is for windows that follow each other further than was looked. */
+export const frozenSchema = z.object({ until: z.string(), orLater: z.boolean().optional(), reason });
 export type Frozen = z.infer<typeof frozenSchema>;

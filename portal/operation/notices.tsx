@@ -21,7 +21,8 @@ export function Notices({ operation: { frozen, approval, undoes, partOf } }: Ope
       {frozen && (
         <Callout Icon={Snowflake} tone="tone-accent">
           <strong className="font-semibold">
-            Changes are frozen until <Time at={frozen.until} />.
+            Changes are frozen until <Time at={frozen.until} />
+            {frozen.orLater && " or later"}.
           </strong>{" "}
           <Text>{frozen.reason}</Text>
         </Callout>

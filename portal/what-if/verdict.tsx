@@ -47,6 +47,7 @@ export function Verdict(answer: WhatIf) {
         {frozen && (
           <Term name="Freeze">
             Until <Time at={frozen.until} />
+            {frozen.orLater && " or later"}
             {frozen.reason && <Lines values={[frozen.reason]} />}
           </Term>
         )}
