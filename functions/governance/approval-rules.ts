@@ -7,8 +7,11 @@ import { coveredBy, overlaps } from "./scopes";
 import { mergeTags, tagValue } from "./tags";
 
 export interface Member {
+  /** A rule's scopes are tested on this too, since a machine's disk can be in another group. */
+  id?: string;
   type: string;
-  tags: Tags;
+  /** Undefined when they could not be read. */
+  tags: Tags | undefined;
   /** It is the target under another type, such as the role assignment that is made on it. */
   isTarget?: boolean;
 }
@@ -20,7 +23,7 @@ export interface Subject {
   tags: Tags | undefined;
   /** A slot, revision or scale-set instance is as protected as the resource it belongs to. */
   parentTags?: Tags;
-  /** A group or subscription is as protected as anything in it. */
+  /** A group or subscription is as protected as anything in it, and a deletion as anything that goes with it. */
   contents?: Member[] | "unknown";
   /** The tags that the change merges in. */
   newTags?: Tags;
@@ -58,9 +61,13 @@ function describes({ match: { types, tags = {} } }: ApprovalRule, subject: Subje
   return (
     (isOfType(subject.type) && (!subject.tags || hasTags(subject.tags, tags) || hasTags(parentTags, tags))) ||
     contents === "unknown" ||
-    contents.some((member) => isOfType(member.type) && hasTags(member.tags, tags))
+    contents.some((member) => isOfType(member.type) && (!member.tags || hasTags(member.tags, tags)))
   );
 }
+
+const describesMember = (rule: ApprovalRule, { contents = [] }: Subject) =>
+  contents !== "unknown" &&
+  contents.some((member) => member.id && describes(rule, member) && appliesAt(rule, member.id));
 
 /** The rule gives all of this target to a team, and does not match only for a part of it or for want of facts. */
 export function givesToTeam(rule: ApprovalRule, target: string, { contents = [], ...subject }: Subject): boolean {
@@ -79,10 +86,9 @@ export function matchingRules(
   return rules.filter((rule) => {
     const { effects, tools } = rule.match;
     return (
-      appliesAt(rule, request.target) &&
       (!effects || effects.some((effect) => effect === request.effect)) &&
       (!tools || tools.includes(request.tool)) &&
-      describes(rule, request.subject)
+      (appliesAt(rule, request.target) ? describes(rule, request.subject) : describesMember(rule, request.subject))
     );
   });
 }

@@ -199,6 +199,36 @@ describe("a raw request", () => {
     expect(ok(await request("DELETE", app.id, "2024-04-01"), 202).approval.required).toBe(2);
   });
 
+  const disk = (rest = {}) => resource("Microsoft.Compute/disks", uniqueName("disk"), rest);
+  const machineWith = ({ id }, deleteOption = "Delete", group = groupOf()) =>
+    vm({ group, properties: { storageProfile: { dataDisks: [{ deleteOption, managedDisk: { id } }] } } });
+  const deleteMachine = async (machine) => ok(await request("DELETE", machine.id, "2024-03-01"), 202);
+
+  test("to delete a machine, or its group, answers to the rules on what is deleted with it", async () => {
+    const tags = { env: "prod" };
+    const [data, group] = [disk({ tags }), newGroup()];
+    const address = resource("Microsoft.Network/publicIPAddresses", uniqueName("ip"), { tags });
+    const marked = ({ id }) => ({ id, properties: { deleteOption: "Delete" } });
+    const nic = resource("Microsoft.Network/networkInterfaces", uniqueName("nic"), {
+      properties: { ipConfigurations: [{ properties: { publicIPAddress: marked(address) } }] },
+    });
+    const machines = [
+      machineWith(data, "Delete", group),
+      vm({ properties: { networkProfile: { networkInterfaces: [marked(nic)] } } }),
+      machineWith(data, "Detach"),
+    ];
+    await gateway.add(data, address, nic, ...machines);
+    const operations = [...(await Promise.all(machines.map(deleteMachine))), ok(await deleteGroup(group), 202)];
+    expect(operations.map(({ approval }) => approval.required)).toEqual([2, 2, 1, 2]);
+  });
+
+  test("to delete a machine goes stale when its disk comes under a rule", async () => {
+    const data = disk();
+    const operation = await deleteMachine(await gateway.add(machineWith(data), data));
+    await gateway.add({ ...data, tags: { env: "prod" } });
+    expect((await gateway.approveAndFinish(operation)).error?.code).toBe("APPROVAL_RULE_CHANGED");
+  });
+
   test("is refused for a target that is stopped or missing, and goes stale when a stopped one is started", async () => {
     const target = await gateway.add(vm({ state: "deallocated" }));
     const restart = (id) => request("POST", `${id}/restart`, "2024-03-01");

@@ -14,7 +14,12 @@ const saysDelete = (value: unknown) =>
   typeof value === "object" && value !== null && "deleteOption" in value && /^delete$/i.test(`${value.deleteOption}`);
 
 /** The other resources that a resource's properties name. */
-export function attachmentsIn(owner: ResourceId, value: unknown, goesWithIt = false, depth = 0): Attachment[] {
+export function attachmentsIn(
+  owner: Pick<ResourceId, "id">,
+  value: unknown,
+  goesWithIt = false,
+  depth = 0,
+): Attachment[] {
   if (typeof value === "string") {
     const named = /^\/subscriptions\//i.test(value) ? resourceIdSchema.safeParse(value).data : undefined;
     return named && !overlaps([owner.id], named.id) ? [{ id: named.id, type: named.type, goesWithIt }] : [];

@@ -1,21 +1,26 @@
 // What approval rules need to know of a raw request's target, which may not exist yet, or may not be readable.
 import type { Azure } from "../../azure/client";
 import { incarnationOf } from "../../azure/incarnation";
-import { readResource, resourceSchema } from "../../azure/resource";
+import { isContainer, type Resource, readResource, resourceSchema } from "../../azure/resource";
 import type { ExactRequest } from "../../contract/operation";
 import { Problem } from "../../contract/problem";
 import type { Member } from "../../governance/approval-rules";
 import type { TargetFacts } from "../../governance/operation/record";
 import type { Circumstances, Judged } from "../../governance/requests";
-import { parseResourceId } from "../../governance/resource-id";
+import { foldCase, parseResourceId, type ResourceId } from "../../governance/resource-id";
+import { coveredBy } from "../../governance/scopes";
 import { parentTagsOf } from "../actions/parent-tags";
 import { orProblem } from "../execution/work";
-import { contentsOf, partsOf } from "../impact/contents";
+import { attachmentsIn } from "../impact/attachments";
+import { contentsOf, mayOwnOthers, ownersIn, partsOf } from "../impact/contents";
 import { deedOf } from "../impact/deed";
 
 const maxReferencesRead = 20;
+/** More than one machine can have. */
+const maxAttachmentsRead = 100;
 
 export type Survey = TargetFacts & { isMissing?: boolean };
+type Sighting = Survey & { resource?: Resource };
 
 /** Null for what is not there. A fault that may pass is thrown, since it must not decide what a request is. */
 export async function lookAt<Seen>(reading: Promise<Seen>): Promise<Seen | null | "unreadable"> {
@@ -35,7 +40,7 @@ export async function surveyTarget(
 ): Promise<Survey> {
   const changed = judged.references.filter(({ access }) => access === "change");
   const deed = deedOf(request);
-  const [own, children, others] = await Promise.all([
+  const [{ resource, ...own }, children, others] = await Promise.all([
     survey(azure, judged.target, current),
     deed?.kind === "delete" ? lookAt(partsOf(azure, deed.resource)) : [],
     changed.length > maxReferencesRead ? undefined : Promise.all(changed.map(({ id }) => membersAt(azure, id))),
@@ -43,8 +48,45 @@ export async function surveyTarget(
   // A rule for role assignments, or for a resource that the body moves or joins, applies as if the target held them.
   const itself = [{ type: judged.type, tags: own.tags, isTarget: true }];
   const deleted = children === "unreadable" ? "unknown" : (children ?? []);
-  const parts = [own.contents ?? [], itself, deleted, ...(others ?? ["unknown" as const])];
+  const attached = deed?.kind === "delete" ? await deletedWith(azure, deed.resource, { ...own, resource }) : [];
+  const parts = [own.contents ?? [], itself, deleted, attached, ...(others ?? ["unknown" as const])];
   return { ...own, contents: parts.includes("unknown") ? "unknown" : parts.flatMap((part) => part as Member[]) };
+}
+
+/** What lies outside a target and is marked for deletion with it, such as a machine's disks. */
+async function deletedWith(azure: Azure, target: ResourceId, seen: Sighting): Promise<Member[] | "unknown"> {
+  const { resource, contents, isMissing } = seen;
+  if (isContainer(target) && Array.isArray(contents)) {
+    const owners = await lookAt(ownersIn(azure, target, contents));
+    return Array.isArray(owners) ? markedBy(azure, target, owners) : "unknown";
+  }
+  if (resource) return markedBy(azure, target, [resource]);
+  return !isMissing && mayOwnOthers(target.type) ? "unknown" : [];
+}
+
+/** The marks lead on: a machine takes its interface with it, and that its public address. */
+async function markedBy(azure: Azure, target: ResourceId, firstOwners: Resource[]): Promise<Member[] | "unknown"> {
+  const isInside = coveredBy([target.id]);
+  const known = new Set<string>();
+  const isNew = (id: string) => !known.has(foldCase(id)) && known.add(foldCase(id));
+  const members: Member[] = [];
+  for (let owners = firstOwners; owners.length > 0; ) {
+    const marked = owners
+      .flatMap(({ id, properties }) => attachmentsIn({ id }, properties))
+      .filter(({ id, goesWithIt }) => goesWithIt && !isInside(id) && isNew(id));
+    if (known.size > maxAttachmentsRead) return "unknown";
+    const seen = await Promise.all(marked.map(({ id }) => lookAt(readResource(azure, parseResourceId(id)))));
+    owners = [];
+    for (const [index, { id, type }] of marked.entries()) {
+      const resource = seen[index];
+      if (resource === "unreadable") members.push({ id, type, tags: undefined });
+      else if (resource) {
+        members.push({ id, type, tags: resource.tags ?? {} });
+        owners.push(resource);
+      }
+    }
+  }
+  return members;
 }
 
 async function membersAt(azure: Azure, id: string): Promise<Member[] | "unknown"> {
@@ -54,7 +96,7 @@ async function membersAt(azure: Azure, id: string): Promise<Member[] | "unknown"
   return [{ type, tags }, { type, tags: parentTags }, ...contents];
 }
 
-async function survey(azure: Azure, id: string, current: Circumstances["current"]): Promise<Survey> {
+async function survey(azure: Azure, id: string, current: Circumstances["current"]): Promise<Sighting> {
   if (id === "/") return { tags: {}, contents: "unknown" };
   const target = parseResourceId(id);
   const known = current === null ? null : resourceSchema.safeParse(current).data;
@@ -74,5 +116,6 @@ async function survey(azure: Azure, id: string, current: Circumstances["current"
     location: resource.location ?? undefined,
     tags: resource.tags ?? {},
     contents,
+    resource,
   };
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { matchingRules } from "../../../functions/governance/approval-rules";
 import { configurationSchema, withDefaults } from "../../../functions/governance/configuration";
 import { permit } from "../../../functions/governance/decide";
-import { frozenAt } from "../../../functions/governance/freezes";
+import { describeFreeze, frozenAt } from "../../../functions/governance/freezes";
 import { approvalTermsOf } from "../../../functions/governance/operation/terms";
 import { earlierCalls } from "../../../functions/operations/impact/earlier";
 import { Findings } from "../../../functions/operations/impact/findings";
@@ -19,6 +19,28 @@ test.each([
 ])("a weekend freeze in Paris, at %s, lasts until %s", (now, until) => {
   const { freezes } = ruleOf({ freezes: [{ cron: "0 18 * * FRI", minutes: 62 * 60, timeZone: "Europe/Paris" }] });
   expect(frozenAt(freezes, now)?.until).toBe(until);
+});
+
+const days = (from, to) => ({ from: `2027-01-${from}T00:00Z`, to: `2027-01-${to}T00:00Z` });
+const recurring = (cron, hours) => ({ cron, minutes: hours * 60, timeZone: "UTC" });
+
+test.each([
+  ["overlap", [days(20, 25), days(10, 16), days(15, 21)], "25T00:00"],
+  ["touch", [days(10, 16), days(16, 18)], "18T00:00"],
+  ["leave a gap", [days(10, 16), days(17, 18)], "16T00:00"],
+  ["run into a weekend and out of it", [days(10, 16), recurring("0 18 * * FRI", 62), days(18, 19)], "19T00:00"],
+  ["recur before they end", [recurring("0 0 * * MON-FRI", 36)], "16T12:00"],
+  ["begin every minute", [recurring("* * 10-20 * *", 24)], "21T23:59"],
+])("freezes that %s last until changes are allowed", (_, windows, until) => {
+  const { freezes } = ruleOf({ freezes: windows });
+  const frozen = frozenAt(freezes, "2027-01-12T06:00:00.000Z");
+  expect(frozen).toEqual({ until: `2027-01-${until}:00.000Z` });
+  expect(frozenAt(freezes, frozen.until)).toBeUndefined();
+});
+
+test("a freeze without an end does not promise one", () => {
+  const frozen = frozenAt(ruleOf({ freezes: [recurring("0 0 * * *", 24)] }).freezes, "2027-01-12T06:00:00.000Z");
+  expect(describeFreeze(frozen)).toMatch(/frozen until 2029-\S+ or later\.$/);
 });
 
 test.each(["2027-12-24T00:00:00Z", " 2027-12-24 00:00z ", "2027-12-24 01:00 +01:00"])("'%s' is midnight", (to) => {
@@ -41,6 +63,18 @@ test.each([
 ])("a rule for production databases, on a group with %j, matches: %s", (facts, matches) => {
   const rule = ruleOf({ match: { types: ["a/db"], tags: { env: "prod" } } });
   const request = { tool: "any", effect: "destructive", target: "/g", subject: { type: "group", ...facts } };
+  expect(matchingRules([rule], request)).toEqual(matches ? [rule] : []);
+});
+
+test.each([
+  [{ id: "/data/disk", tags: { env: "prod" } }, true],
+  [{ id: "/data/disk", tags: undefined }, true],
+  [{ id: "/data/disk", tags: {} }, false],
+  [{ id: "/other/disk", tags: { env: "prod" } }, false],
+])("a rule for production in another group, on a machine that takes %j with it, matches: %s", (disk, matches) => {
+  const rule = { ...ruleOf({}), match: { scopes: ["/data"], tags: { env: "prod" } } };
+  const subject = { type: "vm", tags: {}, contents: [{ type: "disk", ...disk }] };
+  const request = { tool: "any", effect: "destructive", target: "/g/vm", subject };
   expect(matchingRules([rule], request)).toEqual(matches ? [rule] : []);
 });
 
