@@ -88,3 +88,13 @@ test("a key revoked after the approval and before the claim stops the send", asy
   expect(await gateway.finished(operation)).toMatchObject({ state: "stale", error: { code: "KEY_REVOKED" } });
   expect(await restartsOf(target)).toBe(0);
 });
+
+test("a change whose orchestration is held up is carried out by the healer", async () => {
+  const [agent, target] = [await gateway.addAgent({ writes: "ask" }), await gateway.add(vm())];
+  const operation = ok(await gateway.tag(target.id, { a: "b" }, { key: agent.key }), 202);
+  await gateway.fault({ method: "GET", urlIncludes: target.name, delayMs: 600_000 });
+  ok(await gateway.decide(operation), 200);
+  // Less than the 70 s after which the orchestration would give up on that read, and try again.
+  expect((await gateway.operation(operation, 60)).state).toBe("succeeded");
+  expect(await gateway.mutationsOf(target)).toHaveLength(1);
+});
