@@ -1,11 +1,12 @@
-import { LRUCache } from "lru-cache";
+import type { LRUCache } from "lru-cache";
+import { boundedCache } from "./bounded-cache";
 
 /** Shares one load among everyone who asks within its lifetime, counted from when it began. Failures are not kept. */
 export class PromiseCache<Value> {
   private readonly entries: LRUCache<string, Promise<Value>>;
 
   constructor(lifetimeSeconds: number, max: number) {
-    this.entries = new LRUCache({ max, ttl: lifetimeSeconds * 1000 });
+    this.entries = boundedCache(max, lifetimeSeconds * 1000);
   }
 
   get(key: string, load: () => Promise<Value>): Promise<Value> {

@@ -1,5 +1,6 @@
 // What Resource Manager last said was left of each subscription's token buckets, for work that can wait.
-import { LRUCache } from "lru-cache";
+import type { LRUCache } from "lru-cache";
+import { boundedCache } from "../bounded-cache";
 import type { Channel } from "./client";
 
 /** Half of each bucket is left for everyone else who uses the connection. */
@@ -12,7 +13,7 @@ export const subscriptionIn = (url: string) => /\/subscriptions\/([^/?]+)/i.exec
 
 export function noteBudget(channel: Channel, url: string, header: (name: string) => string | undefined): void {
   const subscriptionId = subscriptionIn(url);
-  const times = refilledAt.get(channel) ?? new LRUCache<string, number>({ max: 10_000 });
+  const times = refilledAt.get(channel) ?? boundedCache<number>(10_000);
   refilledAt.set(channel, times);
   for (const [kind, { reserve, perSecond }] of Object.entries(buckets)) {
     const left = Number.parseInt(header(`x-ms-ratelimit-remaining-subscription-${kind}`) ?? "", 10);

@@ -1,7 +1,8 @@
 // All agents on a connection read from the same buckets in Resource Manager. This keeps one from emptying them.
 import { setTimeout as sleep } from "node:timers/promises";
-import { LRUCache } from "lru-cache";
+import type { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
+import { boundedCache } from "../bounded-cache";
 import { Problem } from "../contract/problem";
 import { budgetWaitMs, subscriptionIn } from "./budget";
 import type { Channel } from "./client";
@@ -23,7 +24,7 @@ interface Lane {
 const lanesByChannel = new WeakMap<Channel, LRUCache<string, Lane>>();
 
 function laneOf(channel: Channel, key: string): Lane {
-  const lanes = lanesByChannel.get(channel) ?? new LRUCache<string, Lane>({ max: 10_000 });
+  const lanes = lanesByChannel.get(channel) ?? boundedCache<Lane>(10_000);
   lanesByChannel.set(channel, lanes);
   const lane = lanes.get(key) ?? { inTurn: pLimit(readsAtOnce), spent: 0, at: 0 };
   lanes.set(key, lane);

@@ -1,5 +1,5 @@
 // What keeps a looping agent from flooding approvers or using up the tenant's Azure budget.
-import { LRUCache } from "lru-cache";
+import { boundedCache } from "../bounded-cache";
 import { Problem } from "../contract/problem";
 import type { Agent } from "../governance/configuration";
 import type { Load, OperationIndex } from "../store/operation-index";
@@ -11,7 +11,7 @@ const raiseIt = "An administrator can raise the agent's limits.";
 /** A token bucket for each agent, which holds a minute's calls. Each instance of the app has its own. */
 export class CallRates {
   // A bucket that was left alone for a minute is full again.
-  private readonly buckets = new LRUCache<string, { spent: number; at: number }>({ max: 100_000, ttl: minuteMs });
+  private readonly buckets = boundedCache<{ spent: number; at: number }>(100_000, minuteMs);
 
   /** Spends `calls` of the agent's allowance, or returns the refusal. */
   spend({ id, limits: { callsPerMinute } }: Agent, calls = 1, alreadySpent = 0): Problem | undefined {
@@ -42,7 +42,7 @@ export class OpenLimits {
   /** What this instance has let through but the index may not list yet. */
   private readonly admitted = new Set<Entry & { agentId: string }>();
   /** When each agent withdrew requests. Approvers were told of each, so asking and cancelling could flood them. */
-  private readonly withdrawals = new LRUCache<string, number[]>({ max: 100_000, ttl: hourMs });
+  private readonly withdrawals = boundedCache<number[]>(100_000, hourMs);
 
   constructor(private readonly index: OperationIndex) {}
 
