@@ -1,11 +1,13 @@
 import type { Change, Coverage, Finding, Status } from "../contract/compliance";
 import { doubtAbout } from "./coverage";
-import { distinctFindings } from "./findings";
 import { notEvaluable } from "./judgement";
+
+/** As `distinctFindings` gives them. */
+type ByKey = ReadonlyMap<string, Finding>;
 
 /** One subscription's part of the later sweep. */
 export interface SweepPart {
-  findings: Iterable<Finding>;
+  findings: ByKey;
   coverage: Coverage;
   /** The ids of the controls that ran. */
   controls: string[];
@@ -25,19 +27,17 @@ const notRun = notEvaluable("The control did not run in this sweep.", "Enable th
  * to it, which only a table that was read whole can show. Compare a subscription that the later sweep lacks too, with no
  * findings and no tables.
  */
-export function compareSweeps(earlier: Iterable<Finding>, { findings, coverage, controls }: SweepPart): Change[] {
-  const previous = distinctFindings(earlier);
+export function compareSweeps(earlier: ByKey, { findings, coverage, controls }: SweepPart): Change[] {
   const ran = new Set(controls);
   const changes: Change[] = [];
-  for (const [key, finding] of distinctFindings(findings)) {
-    const before = previous.get(key)?.status;
-    previous.delete(key);
+  for (const [key, finding] of findings) {
+    const before = earlier.get(key)?.status;
     const kind = kindOf(before, finding.status);
     if (kind) changes.push({ kind, before: before ?? null, finding });
   }
-  for (const finding of previous.values()) {
+  for (const [key, finding] of earlier) {
     const before = finding.status;
-    if (before === "not_evaluable") continue;
+    if (findings.has(key) || before === "not_evaluable") continue;
     const doubt = ran.has(finding.control) ? doubtAbout(coverage, [finding.resourceType]) : notRun;
     if (doubt)
       changes.push({ kind: "no_longer_evaluable", before, finding: { ...finding, ...doubt, exemption: undefined } });

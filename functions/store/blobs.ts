@@ -1,7 +1,6 @@
-import { buffer } from "node:stream/consumers";
 import type { ContainerClient } from "@azure/storage-blob";
 import pLimit from "p-limit";
-import { readBlob, type Versioned, writeBlob } from "./documents";
+import { bytesOf, readBlob, type Versioned, writeBlob } from "./documents";
 import type { Clients, Deadline, Storage } from "./storage";
 
 const listedAtOnce = 1000;
@@ -45,7 +44,7 @@ export class Blobs {
   readBytes(name: string): Promise<Buffer> {
     return this.run(async (container, deadline) => {
       const { readableStreamBody } = await container.getBlobClient(name).download(0, undefined, deadline);
-      return buffer(readableStreamBody as NodeJS.ReadableStream);
+      return bytesOf(readableStreamBody as NodeJS.ReadableStream);
     });
   }
 

@@ -1,4 +1,5 @@
 // How a JSON document is kept in a table row or a blob, always with its format version.
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { ContainerClient } from "@azure/storage-blob";
@@ -46,6 +47,9 @@ export function fromColumns<Document>(row: Record<string, unknown>): Document {
   for (let part = row.gzip0; part instanceof Uint8Array; part = row[`gzip${parts.length}`]) parts.push(part);
   return decompress(Buffer.concat(parts));
 }
+
+/** Node's `buffer` consumer goes through a Blob, which copies everything once more. */
+export const bytesOf = async (body: NodeJS.ReadableStream) => Buffer.concat(await Readable.from(body).toArray());
 
 /** Returns `held` itself, without downloading, if the blob has not changed since that was read. */
 export async function readBlob<Document>(

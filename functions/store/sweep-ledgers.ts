@@ -32,10 +32,13 @@ export class SweepLedgers {
   }
 
   /** `change` runs again after a lost race. Resolves to what was stored, or to undefined if `change` declined. */
-  async update(connection: string, change: (ledger: Ledger) => Ledger | undefined): Promise<Ledger | undefined> {
+  async update(
+    connection: string,
+    change: (ledger: Ledger) => Ledger | undefined | Promise<Ledger | undefined>,
+  ): Promise<Ledger | undefined> {
     for (let tries = 0; tries < maxTries; tries++) {
       const { document, etag } = await this.read(connection);
-      const next = change(document);
+      const next = await change(document);
       if (!next) return undefined;
       if (await this.files.replace(nameOf(connection), etag, next)) return next;
     }

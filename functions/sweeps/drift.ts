@@ -37,7 +37,7 @@ export function driftOf(
   const current = distinctFindings<SweptFinding>(findings);
   const past: SweptFinding[] = [];
 
-  for (const { finding, ...change } of compareSweeps(baseline, { findings: current.values(), coverage, controls })) {
+  for (const { finding, ...change } of compareSweeps(before, { findings: current, coverage, controls })) {
     const key = findingKey(finding);
     const was = before.get(key);
     if (was && change.kind === "fixed" && isExcused(was, parameters)) continue;

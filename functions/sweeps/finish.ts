@@ -7,7 +7,7 @@ import { toProblem } from "../faults";
 import type { Services } from "../services";
 import { type BatchResult, batchName, indexOf, type PartList, type Plan, resultName, type SweepResult } from "./layout";
 import { endSweep, failSweep } from "./ledger";
-import { comparer, writePart } from "./parts";
+import { comparer, packPart } from "./parts";
 
 const statesOf = ({ tables }: Coverage) => Object.values(tables);
 
@@ -30,8 +30,9 @@ function nothingSeen([first]: BatchResult[]): Problem {
 async function combine(services: Services, id: string, plan: Plan, batches: BatchResult[]): Promise<SweepResult> {
   const coverage = batches.flatMap((batch) => batch.coverage);
   const { sweepFiles: files } = services;
-  const findingsAbove = batches.flatMap((batch) => batch.above);
-  const above = await writePart(files, id, null, await comparer(files, plan)(findingsAbove, coverageAbove(coverage)));
+  const compare = await comparer(files, plan)(coverageAbove(coverage));
+  const above = packPart(id, null, compare(batches.flatMap((batch) => batch.above)));
+  await files.writeBytes(above.part.name, above.bytes);
   const aboveList = `${above.part.name}.json`;
   await files.create(aboveList, { parts: [above.part] } satisfies PartList);
   const subscriptions = plan.batches.flat();

@@ -52,11 +52,10 @@ export async function endSweep(
   ending: Pick<SweepSummary, "state" | "error" | "totals">,
 ): Promise<boolean> {
   const { id, connection } = running;
-  const isRunning = (await findSweep(services, id))?.state === "running";
-  // Before the ending is stored, since nothing would come back to it after a crash.
-  if (isRunning) await announceSweep(services, { ...running, ...ending });
-  const ended = await services.ledgers.update(connection, (ledger) => {
+  const ended = await services.ledgers.update(connection, async (ledger) => {
     if (runningIn(ledger)?.id !== id) return undefined;
+    // Before the ending is stored, since nothing would come back to it after a crash. The outbox drops repeats.
+    await announceSweep(services, { ...running, ...ending });
     const endedAt = new Date().toISOString();
     const sweeps = ledger.sweeps.map((sweep) => (sweep.id === id ? { ...sweep, ...ending, endedAt } : sweep));
     return { ...ledger, sweeps };

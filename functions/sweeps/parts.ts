@@ -26,14 +26,16 @@ function* segmentsOf(findings: SweptFinding[], past: boolean) {
   }
 }
 
-function layOut({ current, past }: Drift): { bytes: Buffer; segments: Segment[] } {
+/** A part that is ready to be written. It holds no finding as an object. */
+export function packPart(id: string, subscriptionId: string | null, { current, past }: Drift) {
   const packed = [...segmentsOf(current, false), ...segmentsOf(past, true)];
   let end = 0;
   const segments = packed.map(({ bytes, ...segment }) => {
     end += bytes.length;
     return { ...segment, start: end - bytes.length, end };
   });
-  return { bytes: Buffer.concat(packed.map(({ bytes }) => bytes)), segments };
+  const part: Part = { subscriptionId, name: newFindingsName(id), segments };
+  return { part, bytes: Buffer.concat(packed.map(({ bytes }) => bytes)), summary: summarize(current) };
 }
 
 /** Reads each list of parts once. */
@@ -46,29 +48,27 @@ export function partReader(files: Blobs): (name: string) => Promise<Part[]> {
   };
 }
 
-/** Compares one subscription's findings at a time with the last sweep's. */
-export function comparer(files: Blobs, plan: Plan): (judged: Finding[], coverage: Coverage) => Promise<Drift> {
+/**
+ * Fetches the last sweep's findings of one subscription, and returns what compares with them. They stay compressed until
+ * then, so that nobody waits for the store with a subscription's findings on the heap.
+ */
+export function comparer(files: Blobs, plan: Plan): (coverage: Coverage) => Promise<(judged: Finding[]) => Drift> {
   const partsIn = partReader(files);
 
-  async function earlierFindings(subscriptionId: string | null): Promise<SweptFinding[]> {
+  async function fetchEarlier(subscriptionId: string | null): Promise<() => SweptFinding[]> {
     const index = plan.earlier?.indexes.find(({ subscriptionIds }) => subscriptionIds.includes(subscriptionId));
     const part = index && (await partsIn(index.name)).find((one) => one.subscriptionId === subscriptionId);
-    if (!part?.segments.length) return [];
+    if (!part?.segments.length) return () => [];
     const bytes = await files.readBytes(part.name);
-    return part.segments.flatMap((segment) => (segment.change === "gone" ? [] : findingsIn(bytes, segment)));
+    return () => part.segments.flatMap((segment) => (segment.change === "gone" ? [] : findingsIn(bytes, segment)));
   }
 
-  return async (judged, coverage) => {
-    const findings = applyExemptions(judged, plan.exemptions, new Date(plan.startedAt));
-    if (!plan.earlier) return { current: [...distinctFindings(findings).values()], past: [] };
-    const earlier = { findings: await earlierFindings(coverage.subscriptionId), at: plan.earlier.at };
-    return driftOf(earlier, findings, coverage, plan);
+  return async (coverage) => {
+    const unpackEarlier = await fetchEarlier(coverage.subscriptionId);
+    return (judged) => {
+      const findings = applyExemptions(judged, plan.exemptions, new Date(plan.startedAt));
+      if (!plan.earlier) return { current: [...distinctFindings(findings).values()], past: [] };
+      return driftOf({ findings: unpackEarlier(), at: plan.earlier.at }, findings, coverage, plan);
+    };
   };
-}
-
-export async function writePart(files: Blobs, id: string, subscriptionId: string | null, drift: Drift) {
-  const { bytes, segments } = layOut(drift);
-  const part: Part = { subscriptionId, name: newFindingsName(id), segments };
-  await files.writeBytes(part.name, bytes);
-  return { part, summary: summarize(drift.current) };
 }

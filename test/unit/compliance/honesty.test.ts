@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkExport, compareSweeps, createEvaluator } from "../../../functions/compliance";
+import { checkExport, compareSweeps, createEvaluator, distinctFindings } from "../../../functions/compliance";
 import { findingSchema } from "../../../functions/contract/compliance";
 import { cases } from "./all-cases";
 import { demoRows } from "./estates";
@@ -23,8 +23,8 @@ function expectNothingImproves(rows, seen, states) {
   const passed = new Set(passesOf(before));
   expect(passesOf(after).filter((key) => !passed.has(key))).toEqual([]);
   const changes = ids.flatMap((id) =>
-    compareSweeps(within(before, id), {
-      findings: within(after, id),
+    compareSweeps(distinctFindings(within(before, id)), {
+      findings: distinctFindings(within(after, id)),
       coverage: coverageOf(states, id),
       controls: evaluator.controls,
     }),

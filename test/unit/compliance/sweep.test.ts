@@ -112,9 +112,12 @@ const states = { pass: finding(true), fail: finding(false), unknown: finding(nul
 
 describe("comparing sweeps", () => {
   const kinds = (before, findings, more = {}) =>
-    compareSweeps(before, { findings, coverage: coverageOf(), controls: [control], ...more }).map(
-      (one) => changeSchema.parse(one).kind,
-    );
+    compareSweeps(distinctFindings(before), {
+      findings: distinctFindings(findings),
+      coverage: coverageOf(),
+      controls: [control],
+      ...more,
+    }).map((one) => changeSchema.parse(one).kind);
 
   test.each([
     ["none", "fail", ["new"]],
