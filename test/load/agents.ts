@@ -3,6 +3,7 @@ import { availableParallelism, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { z } from "zod";
+import { groupBy } from "../../functions/governance/lists";
 import type { LoggedRequest } from "../../local/simulator/wire/request-log";
 import { baseEstate } from "../e2e/estate";
 import { startTestStack, type TestStack } from "../support/stack";
@@ -35,8 +36,7 @@ function judgeErrors({ errors, done, noisy }: Crowd, log: string): void {
     noisy.limited > 0,
     `The noisy agent was served ${noisy.served} times, and got ${noisy.limited} deliberate 429s`,
   );
-  const peaks = readingsIn(log).map(({ peak }) => peak);
-  const restarts = peaks.filter((peak, index) => peak < (peaks[index - 1] ?? 0)).length;
+  const restarts = new Set(readingsIn(log).map(({ pid }) => pid)).size - 1;
   judge(restarts === 0, `The app's process was restarted ${restarts} times`);
 }
 
@@ -65,23 +65,37 @@ function judgeMemory(log: string, from: number, to: number): void {
   }
 }
 
-async function judgeAudit({ apiUrl, people, simulatorUrl }: TestStack, { callIds, done, noisy }: Crowd): Promise<void> {
+async function judgeAudit(
+  { apiUrl, people, simulatorUrl }: TestStack,
+  { callIds, changes, noisy }: Crowd,
+): Promise<void> {
   // Refusals for rate are written in aggregate, every 10 s.
   await sleep(11_000);
   const { byCall, mutated, rateLimited } = await countRecords(apiOf(apiUrl, people.auditor));
   const wrong = callIds.filter((id) => byCall.get(id) !== 1).length;
   judge(wrong === 0, `${callIds.length - wrong} of ${callIds.length} calls have exactly one call record`);
-  const changes = done.writes + done.approvals;
-  judge(mutated.size === changes, `${mutated.size} of ${changes} changes have a mutation record`);
+  const recorded = changes.filter(({ operationId }) => mutated.has(operationId)).length;
+  const strays = mutated.size - recorded;
+  judge(
+    recorded === changes.length && strays === 0,
+    `${recorded} of ${changes.length} changes have a mutation record, and ${strays} other operations have one`,
+  );
   const requests: LoggedRequest[] = await apiOf(simulatorUrl, "")("GET", "/requests");
-  const applied = requests.filter((request) => request.applied).length;
-  judge(applied === changes, `Azure applied ${applied} mutations for ${changes} changes`);
+  const applied = requests.filter((request) => request.applied);
+  // In a total alone, a change that was sent twice would make up for one that was lost.
+  const miscounted = [...groupBy(changes, ({ agentId }) => agentId)].filter(
+    ([agentId, own]) => applied.filter(({ url }) => url.includes(`/virtualMachines/${agentId}/`)).length !== own.length,
+  );
+  judge(
+    applied.length === changes.length && miscounted.length === 0,
+    `Azure applied ${applied.length} mutations for ${changes.length} changes; ${miscounted.length} machines got too many or few`,
+  );
   judge(rateLimited === noisy.limited, `${rateLimited} of ${noisy.limited} refusals for rate are counted in aggregate`);
 }
 
 const ids = ["noisy", ...Array.from({ length: agents }, (_, index) => `agent-${index + 1}`)];
 const estate = [...baseEstate, ...ids.map(machineOf)];
-const stack = await startTestStack({ estate, host: gaugedHost("--expose-gc") });
+const stack = await startTestStack({ estate, host: gaugedHost });
 try {
   const crowd = new Crowd(stack);
   const [noisy, ...others] = await crowd.enrol(ids);

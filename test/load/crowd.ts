@@ -11,6 +11,7 @@ export type Phase = "warm-up" | "quiet" | "noisy";
 
 export class Crowd {
   readonly callIds: string[] = [];
+  readonly changes: { agentId: string; operationId: string }[] = [];
   readonly errors = new Map<string, number>();
   readonly done = { reads: 0, writes: 0, approvals: 0 };
   /** How long each read took, of all agents but the noisy one. */
@@ -57,11 +58,14 @@ export class Crowd {
       if (!phase) return;
       const kind = draw < 0.02 ? "approvals" : draw < 0.1 ? "writes" : "reads";
       try {
-        await { approvals: () => approval(agent, approver), writes: () => write(agent), reads: () => read(agent) }[
-          kind
-        ]();
+        if (kind === "reads") {
+          await read(agent);
+          this.readMs[phase].push(performance.now() - start);
+        } else {
+          const operationId = await (kind === "writes" ? write(agent) : approval(agent, approver));
+          this.changes.push({ agentId: agent.id, operationId });
+        }
         this.done[kind]++;
-        if (kind === "reads") this.readMs[phase].push(performance.now() - start);
       } catch (error) {
         this.fault(error);
       }

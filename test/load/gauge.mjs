@@ -1,9 +1,8 @@
-// Loaded into the app's process, where it prints what the process holds. With --expose-gc, the heap is what is live.
-const everyMs = globalThis.gc ? 5000 : 250;
-
+// Loaded into the app's process, with --expose-gc, where it prints what the process holds.
 setInterval(() => {
-  globalThis.gc?.();
+  globalThis.gc();
+  // Buffers that one collection finds dead are counted as external until the next begins.
+  globalThis.gc({ type: "minor" });
   const { rss, heapUsed, external } = process.memoryUsage();
-  const peak = process.resourceUsage().maxRSS * 1024;
-  console.log(`gauge ${JSON.stringify({ at: Date.now(), rss, heap: heapUsed + external, peak })}`);
-}, everyMs).unref();
+  console.log(`gauge ${JSON.stringify({ at: Date.now(), pid: process.pid, rss, heap: heapUsed + external })}`);
+}, 5000).unref();

@@ -8,16 +8,16 @@ export const megabyte = 2 ** 20;
 /** In bytes. */
 export interface Reading {
   at: number;
+  pid: number;
   rss: number;
   heap: number;
-  peak: number;
 }
 
 /** The local Functions host, printing its memory to the app's log. */
-export const gaugedHost = (...flags: string[]) => ({
+export const gaugedHost = {
   module: built.host,
-  execArgv: [...flags, "--import", new URL("gauge.mjs", import.meta.url).href],
-});
+  execArgv: ["--expose-gc", "--import", new URL("gauge.mjs", import.meta.url).href],
+};
 
 export const readingsIn = (log: string): Reading[] =>
   [...log.matchAll(/gauge (\{.*\})/g)].map(([, json = ""]) => JSON.parse(json));

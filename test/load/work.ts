@@ -33,13 +33,15 @@ export async function read({ id, api }: Agent, way = Math.random() < 0.5 ? overH
 /** Over HTTP, where every refusal has a status of its own. */
 export const readPlainly = (agent: Agent) => read(agent, overHttp);
 
-async function change({ id, api }: Agent, tool: string, args: object, approver?: Api): Promise<void> {
+/** Resolves to the operation's id once it has succeeded. */
+async function change({ id, api }: Agent, tool: string, args: object, approver?: Api): Promise<string> {
   const request = { resourceId: machineOf(id).id, idempotencyKey: randomUUID(), ...args };
   let operation = await api("POST", `/v1/tools/${tool}`, request);
   const path = `/v1/operations/${operation.id}`;
   await approver?.("POST", `${path}/decisions`, { decision: "approve", requestHash: operation.requestHash });
   if (!hasEnded(operation.state)) operation = await api("GET", `${path}?wait=120`);
   if (operation.state !== "succeeded") throw new Error(`${tool} is ${operation.state}: ${operation.error?.code}`);
+  return operation.id;
 }
 
 export const write = (agent: Agent) => change(agent, "azure_tag_resource", { tags: { touched: randomUUID() } });
