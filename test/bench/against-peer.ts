@@ -1,6 +1,7 @@
 // Countersign and Azure MCP Server on one simulator, both over stdio, taking turns.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { tools as catalogue } from "../../functions/tools/catalogue";
 import { estate, listed, listedGroup, subscriptionId } from "./support/estate";
 import { overHttp, overStdio, type Program, relayTo, type Session } from "./support/mcp";
 import { peerCalls, peerOf } from "./support/peer";
@@ -13,11 +14,18 @@ const expectedRows = listed.map(({ id, name, location }) => [id, name, location]
 const against = (ours: number, peer: number, unit: string) =>
   `${rounded(ours)} ${unit} against the peer's ${rounded(peer)}`;
 
+const withServers = (latencyMs: number, work: (stack: BenchStack, ours: Session, peer: Session) => Promise<Result[]>) =>
+  withStack({ estate, latencyMs }, (stack) =>
+    overStdio(relayTo(stack, stack.agents.reader), (ours) =>
+      overStdio(peerOf(stack), (peer) => work(stack, ours, peer)),
+    ),
+  );
+
 /** The two servers, and the 1,000-row list on each. Every answer must hold the same rows, read from Azure for it. */
-function withBoth(latencyMs: number, work) {
+function withLists(latencyMs: number, work) {
   let calls = 0;
   function checked(list: () => Promise<string>, rowsOf) {
-    let lastChecked = "";
+    let lastChecked: string | undefined;
     return async () => {
       const text = await list();
       calls++;
@@ -34,7 +42,7 @@ function withBoth(latencyMs: number, work) {
       ({ data, complete }) => (complete ? data : []),
     );
 
-  async function run(stack: BenchStack, ours: Session, peer: Session) {
+  return withServers(latencyMs, async (stack, ours, peer) => {
     const lists = {
       ours: listOn(ours),
       http: listOn(overHttp(stack, stack.agents.reader)),
@@ -46,12 +54,7 @@ function withBoth(latencyMs: number, work) {
     const { value: results, requests } = await stack.watching<Result[]>(() => work({ stack, ours, peer, lists }));
     assert.equal(requests.filter(({ url }) => /\/resources\?/.test(url)).length, calls, "A list came from a cache.");
     return results;
-  }
-  return withStack({ estate, latencyMs }, (stack) =>
-    overStdio(relayTo(stack, stack.agents.reader), (ours) =>
-      overStdio(peerOf(stack), (peer) => run(stack, ours, peer)),
-    ),
-  );
+  });
 }
 
 const peakMbOf = (pid: number) =>
@@ -64,7 +67,7 @@ function compared(name: string, ours: number, peer: number, unit: string, why: s
 }
 
 export const listThroughput = () =>
-  withBoth(0, async ({ stack, lists, ...servers }) => {
+  withLists(0, async ({ stack, lists, ...servers }) => {
     const burst = (list) => () => callsPerSecond(list, 16, 2);
     const bursts = { ours: burst(lists.ours), peer: burst(lists.peer), http: burst(lists.http) };
     const { ours, peer, http } = await interleaved(bursts, { warmUp: 1, rounds: 5 });
@@ -77,7 +80,7 @@ export const listThroughput = () =>
   });
 
 export const listLatency = () =>
-  withBoth(40, async ({ lists }) => {
+  withLists(40, async ({ lists }) => {
     // Both compile their hot code only after many calls.
     for (const list of Object.values(lists)) await callsPerSecond(list, 8, 2);
     const { ours, peer, http } = await latencies(lists, { warmUp: 5, rounds: 60 });
@@ -112,6 +115,7 @@ export const toolList = () =>
         return { tools: result.tools.length, bytes: Buffer.byteLength(JSON.stringify(result)) };
       });
     const [ours, peer] = [await measure(relayTo(stack, stack.agents.operator)), await measure(peerOf(stack))];
+    assert.equal(ours.tools, catalogue.length, "The agent does not have every tool.");
     const single = await measure({ ...peerOf(stack), args: ["server", "start", "--mode", "single"] });
     const detail = `${against(ours.bytes, peer.bytes, "bytes")}, for ${ours.tools} tools and ${peer.tools}`;
     return [
@@ -121,16 +125,24 @@ export const toolList = () =>
   });
 
 export const cachedLists = () =>
-  withBoth(40, async ({ ours, peer }) => {
+  withServers(40, async (stack, ours, peer) => {
     const theirs = peerCalls(peer, subscriptionId);
     const lists = {
-      subscriptions: () => ours.call("azure_list_subscriptions"),
-      groups: () => ours.call("azure_list_resource_groups", { subscriptionId }),
-    };
+      subscriptions: [() => ours.call("azure_list_subscriptions"), subscriptionId],
+      groups: [() => ours.call("azure_list_resource_groups", { subscriptionId }), listedGroup.name],
+    } as const;
     const results: Result[] = [];
-    for (const [name, list] of Object.entries(lists)) {
-      const ms = await latencies({ ours: list, peer: theirs[name] }, { warmUp: 20, rounds: 40 });
-      results.push(compared(`peer-cached-${name}`, ms.ours, ms.peer, "ms", "It answers from a cache; we ask Azure"));
+    for (const [name, [list, holds]] of Object.entries(lists)) {
+      const sides = { ours: list, peer: theirs[name] };
+      const ms = await latencies(sides, { warmUp: 20, rounds: 40 });
+      const sent: number[] = [];
+      for (const side of Object.values(sides)) {
+        const { value, requests } = await stack.watching<string>(side);
+        assert.ok(value.includes(holds), `The list of ${name} lacks ${holds}.`);
+        sent.push(requests.length);
+      }
+      const why = `Requests to Azure for a call: ${sent.join(" against ")}`;
+      results.push(compared(`peer-cached-${name}`, ms.ours, ms.peer, "ms", why));
     }
     return results;
   });

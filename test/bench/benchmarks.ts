@@ -1,8 +1,9 @@
 import { cachedLists, firstResult, listLatency, listThroughput, toolList } from "./against-peer";
 import { approval, approvalOnRealEngine } from "./approval";
 import { audit } from "./audit";
+import { changeSet } from "./change-set";
 import { check } from "./check";
-import { changeSet, discovery } from "./long-jobs";
+import { discovery } from "./discovery";
 import { overhead } from "./overhead";
 import { portal } from "./portal";
 import type { Result } from "./support/result";

@@ -1,6 +1,7 @@
 // The built `countersign check` on a generated export of 100,000 rows.
+import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { closeSync, openSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { generatedEstate } from "../../local/simulator/demo/generated";
 import { makeTempDirectory, removeDirectory } from "../support/temp";
@@ -24,6 +25,7 @@ function time(input: string, format: string) {
   const seconds = (performance.now() - start) / 1000;
   closeSync(file);
   if (status !== 0) throw new Error(stderr);
+  assert.ok(readFileSync(`${input}.report`).includes("/rg-0"), `The ${format} report names no resource.`);
   const peakMb = Number(stderr.trim().split("\n").at(-1)) >> 10;
   const [read, written] = [input, `${input}.report`].map((path) => statSync(path).size >> 20);
   return { seconds, detail: `${read} MB in, ${written} MB out, peak ${peakMb} MB` };

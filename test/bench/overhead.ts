@@ -7,6 +7,7 @@ import { type BenchStack, bearer, withStack } from "./support/stack";
 import { latencies } from "./support/timing";
 
 const resourceId = listed[0].id;
+const rounds = 60;
 
 async function azureToken({ simulator, json }: BenchStack): Promise<string> {
   const { IDENTITY_ENDPOINT, IDENTITY_HEADER } = simulator.identityEnvironment;
@@ -43,7 +44,9 @@ async function measure(stack: BenchStack, relay) {
   // An instance that has been up for a while has compiled its hot code.
   await latencies(reads, { rounds: 300 });
   await stack.control("PATCH", "/settings", { latencyMs: 40 });
-  const ms = await latencies(reads, { rounds: 60 });
+  const { value: ms, requests } = await stack.watching(() => latencies(reads, { rounds }));
+  const readsSent = requests.filter((request) => request.url === url).length;
+  assert.equal(readsSent, rounds * Object.keys(reads).length, "Not every read reached Azure.");
 
   const rowOf = (surface: string) => {
     const detail = `${rounded(ms[surface])} ms against ${rounded(ms.direct)} direct`;

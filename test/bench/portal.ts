@@ -16,8 +16,8 @@ const pages = {
   history: ["/history", /href="\/operations\/op_/],
   audit: ["/audit", /azure_get_resource/],
   "audit-search": ["/audit?target=vm-123-", /vm-123-a/],
-  // One record in 20,000 matches, which is more than a page searches.
-  "audit-search-rare": ["/audit?agent=agent-7&target=vm-123-", /vm-123-a|The search has gone back to/],
+  // One record in 20,000 matches.
+  "audit-search-rare": ["/audit?agent=agent-7&target=vm-123-", /vm-123-a/],
   findings: ["/compliance/findings", /rg-\d{5}/],
   "findings-filtered": ["/compliance/findings?control=tls_min_1_2&status=fail", /stload\d+/],
 } as const;
@@ -48,9 +48,9 @@ function withPortal<Value>(share: number, work: (open: Awaited<ReturnType<typeof
   });
 }
 
-export const portal = (share = 1) =>
-  withPortal(share / 10, (openSmall) =>
-    withPortal(share, async (openFull) => {
+export const portal = () =>
+  withPortal(0.1, (openSmall) =>
+    withPortal(1, async (openFull) => {
       const [times, growths] = [[], []];
       for (const [name, [path, shows]] of Object.entries(pages)) {
         const sides = { full: () => openFull(path, shows), small: () => openSmall(path, shows) };

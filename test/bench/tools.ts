@@ -1,4 +1,5 @@
-// Every tool through each way in, with no added latency. A tool that answers with an operation is timed to that answer.
+// Every tool through each way in, with no added latency. A tool that answers with an operation is timed to that answer,
+// which for a change that needs no person comes when it has run.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
@@ -41,14 +42,20 @@ async function measure(stack: BenchStack): Promise<Result[]> {
   }));
   assert.deepEqual(Object.keys(calls).sort(), catalogue.map(({ name }) => name).sort(), "A tool is not timed.");
 
+  /** What each way last answered, which shows how much of the work its time covers. */
+  const answers: Record<string, string> = {};
   async function timeCall(way: string, tool: string, given) {
     const args = typeof given === "function" ? await given() : given;
-    let reply: { id?: string; state?: string } = {};
+    let reply: { id?: string; state?: string; data?: unknown } = {};
     const ms = await timed(async () => {
       reply = await ways[way](tool, args);
     });
+    answers[way] = reply.state ?? `${rounded(Buffer.byteLength(JSON.stringify(reply.data)) / 1000)} KB`;
     // Work that goes on in the background would be charged to the next call.
-    if (reply.state && reply.state !== "pending_approval") await stack.api(key, `/v1/operations/${reply.id}?wait=100`);
+    if (reply.state && reply.state !== "pending_approval") {
+      const { state, error } = await stack.api(key, `/v1/operations/${reply.id}?wait=100`);
+      assert.equal(state, "succeeded", `${tool}: ${error?.detail}`);
+    }
     return ms;
   }
 
@@ -58,7 +65,8 @@ async function measure(stack: BenchStack): Promise<Result[]> {
       const sides = Object.keys(ways).map((way) => [way, () => timeCall(way, tool, given)]);
       const ms = await interleaved(Object.fromEntries(sides), { warmUp: 1, rounds: 3 });
       const others = `MCP ${rounded(ms.mcp)}, client ${rounded(ms.client)}, CLI ${rounded(ms.cli)}`;
-      results.push(figure(`tools-${tool}-${size}`, ms.http, "ms over HTTP", others));
+      const answered = [...new Set(Object.keys(ways).map((way) => answers[way]))].join(" or ");
+      results.push(figure(`tools-${tool}-${size}`, ms.http, "ms over HTTP", `${others}. Answered: ${answered}`));
     }
   }
   return results;

@@ -13,19 +13,17 @@ function driverOf(facts: Facts) {
   const dispatcher = new Agent({ connect: { ca: readFileSync(facts.caFile) } });
 
   /** One keep-alive request, which must succeed. */
-  async function send(method: string, url: string, body?: unknown, headers: Record<string, string> = {}) {
+  async function json(method: string, url: string, body?: unknown, headers: Record<string, string> = {}) {
     const sent = { "content-type": "application/json", ...headers };
     const reply = await request(url, { dispatcher, method, headers: sent, body: JSON.stringify(body) });
     const text = await reply.body.text();
     if (reply.statusCode >= 300) throw new Error(`${method} ${url} answered ${reply.statusCode}: ${text}`);
-    return text;
+    return JSON.parse(text);
   }
-  const json = async (...args: Parameters<typeof send>) => JSON.parse(await send(...args));
   const control = (method: string, path: string, body?: unknown) => json(method, facts.simulatorUrl + path, body);
 
   return {
     ...facts,
-    send,
     json,
     control,
     api: (token: string, path: string, body?: object) =>
@@ -41,14 +39,16 @@ function driverOf(facts: Facts) {
     async usage() {
       await sleep(500);
       const reports = readFileSync(join(facts.dataDir, "logs/app.log"), "utf8").match(/(?<=^usage ).*/gm) ?? [];
-      const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(reports.at(-1) ?? "");
-      return { peakMb: maxRSS / 1024, cpuMs: (userCPUTime + systemCPUTime) / 1000 };
+      const { maxRSS } = JSON.parse(reports.at(-1) ?? "");
+      return { peakMb: maxRSS / 1024 };
     },
   };
 }
 export type BenchStack = ReturnType<typeof driverOf>;
 
 export const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
+
+export const throttledIn = (requests: { status?: number }[]) => requests.filter(({ status }) => status === 429).length;
 
 /** Runs `work` against a new stack, with Azure's quotas lifted unless the options say otherwise. */
 export async function withStack<Value>(
