@@ -1,27 +1,21 @@
 import { addSummaries, summarize } from "../compliance";
-import type { ComplianceGap, Coverage, Finding } from "../contract/compliance";
+import type { ComplianceGap } from "../contract/compliance";
 import type { SweepSummary } from "../contract/sweep";
 import { subscriptionScope } from "../governance/resource-id";
 import { maskSecrets } from "../governance/secrets";
-import { evaluateScope, type Progress } from "../operations/compliance/evaluate-scope";
-import { Shelf } from "../operations/compliance/shelf";
+import { evaluateScope } from "../operations/compliance/evaluate-scope";
 import type { Services } from "../services";
-import { packFindings, unpackFindings } from "../store/sweep-findings";
-import { clearsFailures } from "./drift";
+import { Drafts } from "./drafts";
 import { type BatchProgress, type BatchResult, batchName, type Plan, planName, progressName } from "./layout";
-import { comparer, packPart } from "./parts";
 import { openConnection } from "./plan";
 
 const progressEveryMs = 1000;
-
-const isAbove = ({ subscriptionId }: Finding) => subscriptionId === null;
 
 /** Reads, judges, compares and stores some of a sweep's subscriptions. It is safe to run twice, even at once. */
 export async function sweepBatch(services: Services, { id, connection }: SweepSummary, batch: number): Promise<void> {
   const { sweepFiles: files } = services;
   if (await files.read(batchName(id, batch))) return;
   const plan = await files.require<Plan>(planName(id));
-  const comparerFor = comparer(files, plan);
   const guids = plan.batches[batch]?.map(({ subscriptionId }) => subscriptionId) ?? [];
   const steps = evaluateScope(await openConnection(services, connection), {
     scopes: guids.map((guid) => subscriptionScope(guid).id),
@@ -31,30 +25,21 @@ export async function sweepBatch(services: Services, { id, connection }: SweepSu
   });
 
   const result: BatchResult = { rows: 0, parts: [], summary: summarize([]), coverage: [], gaps: [], above: [] };
-  const waiting = new Shelf(packFindings, unpackFindings);
+  const drafts = new Drafts(files, plan, id);
   const addGaps = (gaps: ComplianceGap[]) =>
     result.gaps.push(...gaps.map((gap) => maskSecrets({ ...gap, subscriptionIds: gap.subscriptionIds ?? guids })));
-
-  /** A function of its own, so that the findings can be collected while their part is being written. */
-  async function conclude(coverage: Coverage, { findings, reconsider }: Progress) {
-    const compare = await comparerFor(coverage);
-    const scanned = waiting.take(coverage.subscriptionId);
-    const driftWith = (last: Finding[]) => compare(scanned.concat(last.filter((one) => !isAbove(one))));
-    const drift = driftWith(findings);
-    const revised = clearsFailures(drift) ? await reconsider?.() : undefined;
-    addGaps(revised?.gaps ?? []);
-    return packPart(id, coverage.subscriptionId, revised ? driftWith(revised.findings) : drift);
-  }
-
   let reportedAt = 0;
-  for await (const step of steps) {
-    const { findings, rowsRead, finished, gaps } = step;
+  for await (const { findings, rowsRead, finished, passed, gaps, reconsider } of steps) {
     result.rows += rowsRead;
     addGaps(gaps);
-    // A subscription's own last findings are needed at once, so they skip the shelf.
-    waiting.add(finished.length > 0 ? findings.filter(isAbove) : findings);
+    if (finished.length === 0) drafts.add(findings);
+    for (const { coverage, conclude } of passed) await drafts.of(coverage, conclude());
     for (const coverage of finished) {
-      const { part, bytes, summary } = await conclude(coverage, step);
+      const draft = await drafts.of(coverage, findings);
+      const revised = draft.clearsFailures ? await reconsider?.() : undefined;
+      addGaps(revised?.gaps ?? []);
+      const { part, bytes, summary } = revised ? await drafts.of(coverage, revised.findings) : draft;
+      drafts.forget(coverage.subscriptionId);
       await files.writeBytes(part.name, bytes);
       result.parts.push(part);
       result.coverage.push(coverage);
@@ -66,5 +51,5 @@ export async function sweepBatch(services: Services, { id, connection }: SweepSu
     reportedAt = Date.now();
   }
   await files.overwrite(progressName(id, batch), { rows: result.rows, compared: guids.length } satisfies BatchProgress);
-  await files.create(batchName(id, batch), { ...result, above: waiting.take(null) });
+  await files.create(batchName(id, batch), { ...result, above: drafts.takeAbove() });
 }

@@ -24,6 +24,8 @@ export interface Progress {
   rowsRead: number;
   /** The subscriptions that have no more findings to come. Each is named once, even if it could not be read. */
   finished: Coverage[];
+  /** Those that probably have no more rows to come, with what their last findings would be if nothing changed. */
+  passed: { coverage: Coverage; conclude(): Finding[] }[];
   /** A gap with no `subscriptionIds` concerns all the subscriptions that were read together. */
   gaps: ComplianceGap[];
   /**
@@ -33,7 +35,14 @@ export interface Progress {
   reconsider?(): Promise<Pick<Progress, "findings" | "gaps"> | undefined>;
 }
 
-const step = (part: Partial<Progress>): Progress => ({ findings: [], rowsRead: 0, finished: [], gaps: [], ...part });
+const step = (part: Partial<Progress>): Progress => ({
+  findings: [],
+  rowsRead: 0,
+  finished: [],
+  passed: [],
+  gaps: [],
+  ...part,
+});
 
 /**
  * Reads what the controls need and judges it, a page at a time. It holds only a page of each table, and the notes on
@@ -58,7 +67,12 @@ export async function* evaluateScope(azure: Azure, options: ScopeOptions): Async
     if ("rows" in reading) {
       const scanned = scan(reading.rows);
       notes.add(scanned.notes);
-      yield step({ findings: scanned.findings.filter(isWanted), rowsRead: reading.rows.length });
+      const passed = reading.passed.map((coverage) => ({
+        coverage,
+        conclude: () =>
+          conclude(notes.peek(coverage.subscriptionId).concat(notes.peek(null)), coverage).filter(isWanted),
+      }));
+      yield step({ findings: scanned.findings.filter(isWanted), rowsRead: reading.rows.length, passed });
       continue;
     }
     const above = notes.take(null);

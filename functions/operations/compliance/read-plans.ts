@@ -9,6 +9,7 @@ import { Problem } from "../../contract/problem";
 import { chunked } from "../../governance/lists";
 import { parseResourceId, type ResourceId, subscriptionType } from "../../governance/resource-id";
 import { orProblem } from "../execution/work";
+import { Frontier } from "./frontier";
 import { interleave } from "./interleave";
 import { blindSpots, hiddenBy } from "./sight";
 
@@ -27,7 +28,7 @@ interface Extent {
 }
 
 /** Pages of rows, and after each group of subscriptions how much of them was read. */
-export type Reading = { rows: Row[] } | Extent;
+export type Reading = { rows: Row[]; passed: Coverage[] } | Extent;
 
 function groupsOf(scopes: readonly string[]): ResourceId[][] {
   const parsed = scopes.map(parseResourceId);
@@ -77,6 +78,8 @@ async function* readGroup(azure: Azure, group: ResourceId[], plans: TablePlan[],
   const wantsAssignments = plans.some(({ types }) => types.some(({ type }) => type === assignmentType));
   const withAssignments = new Set<string | null>();
   const isSuspect = ({ subscriptionId }: ResourceId) => wantsAssignments && !withAssignments.has(subscriptionId);
+  const queries = plannedQueries(plans);
+  const frontier = new Frontier(queries, ledger.coverage);
 
   async function* pagesOf(query: PlannedQuery): AsyncGenerator<Reading> {
     const { tables } = query;
@@ -93,12 +96,12 @@ async function* readGroup(azure: Azure, group: ResourceId[], plans: TablePlan[],
       for (const gap of page.gaps.slice(page.unseen.length))
         ledger.lower("partial", tables, { ...gap, detail: `In ${name}: ${gap.detail}`, table: tables[0] });
       for (const { id, type } of page.rows) if (type === assignmentType) withAssignments.add(subscriptionOf(id));
-      yield { rows: page.rows };
+      yield { rows: page.rows, passed: frontier.advance(query, page) };
       from = page.next;
     } while (from);
   }
 
-  if (seen.length > 0) yield* interleave(plannedQueries(plans).map(pagesOf));
+  if (seen.length > 0) yield* interleave(queries.map(pagesOf));
   // Afterwards, so that a role that was taken away during the reading is noticed.
   const { spots, trusted } = await blindSpots(azure, seen, plans, { priority, isSuspect });
   for (const { tables, gap } of spots) ledger.lower("partial", tables, gap);

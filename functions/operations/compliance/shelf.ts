@@ -20,9 +20,21 @@ export class Shelf<Item extends { subscriptionId: SubscriptionId }> {
     }
   }
 
-  take(subscriptionId: SubscriptionId): Item[] {
-    const packed = this.packed.get(subscriptionId) ?? [];
+  timesAdded(subscriptionId: SubscriptionId): number {
+    return this.packed.get(subscriptionId)?.length ?? 0;
+  }
+
+  peek(subscriptionId: SubscriptionId): Item[] {
+    return (this.packed.get(subscriptionId) ?? []).flatMap((bytes) => this.unpack(bytes));
+  }
+
+  drop(subscriptionId: SubscriptionId): void {
     this.packed.delete(subscriptionId);
-    return packed.flatMap((bytes) => this.unpack(bytes));
+  }
+
+  take(subscriptionId: SubscriptionId): Item[] {
+    const items = this.peek(subscriptionId);
+    this.drop(subscriptionId);
+    return items;
   }
 }
