@@ -27,6 +27,13 @@ export const moduleOptions: BuildOptions = {
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
 };
 
+/**
+ * V8 keeps a script's source on its heap, at two bytes a character if even one is beyond Latin-1. esbuild escapes those
+ * in strings and names, but not in regular expressions or comments. One that follows a backslash would change meaning.
+ */
+const inLatin1 = (source: string) =>
+  source.replace(/(?<!\\)[\u0100-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 export function bundle({ inputs, entries, options }: Bundle): Target {
   async function bundleEntry([outfile, entry]: [string, string]): Promise<void> {
     const { outputFiles, metafile } = await build({
@@ -45,8 +52,8 @@ export function bundle({ inputs, entries, options }: Bundle): Target {
     });
     // A stack that is running may restart its app at any moment, and must not load half a file. The entry point comes
     // first, and is written after the chunks that it imports.
-    for (const { path, contents, text } of outputFiles.toReversed()) {
-      await replaceFile(path, contents, text.startsWith("#!") ? 0o755 : 0o644);
+    for (const { path, text } of outputFiles.toReversed()) {
+      await replaceFile(path, inLatin1(text), text.startsWith("#!") ? 0o755 : 0o644);
     }
     const notices = noticesOf(metafile);
     if (notices) await replaceFile(join(root, `${outfile}.LICENSES.txt`), notices, 0o644);

@@ -42,9 +42,11 @@ test("a target is built once, and again only when its inputs or its output chang
   await expect(build()).rejects.toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("main.ts:1") });
   expect(await readFile(output, "utf8")).toContain("first");
 
-  await write("functions/main.ts", 'console.log("second");');
+  await write("functions/main.ts", 'console.log("second", /^[Я😀]+$/u.test("Я😀"));');
   expect(await builds()).toBe(true);
-  expect(await readFile(output, "utf8")).toContain("second");
+  expect((await node([output])).stdout).toBe("second true\n");
+  // Any of these would double the memory that the source takes.
+  expect(await readFile(output, "utf8")).not.toMatch(/[\u0100-\uffff]/);
 });
 
 test("the portal is built for a command that may start it, and nothing of the build reaches stdout", async () => {
