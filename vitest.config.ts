@@ -2,12 +2,11 @@ import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const minutes = (count: number) => count * 60_000;
-const endToEnd = "test/e2e/**/*.test.ts";
 
-const project = (name: string, test: TestProjectInlineConfiguration["test"] = {}) => ({
+/** Each project compiles and loads the source anew, so there is one for each Durable engine and none for each suite. */
+const project = (name: string, test: TestProjectInlineConfiguration["test"]) => ({
   test: {
     name,
-    include: [`test/${name}/**/*.test.ts`],
     testTimeout: minutes(4),
     hookTimeout: minutes(3),
     // A worker keeps its modules from file to file, since loading the simulator takes longer than most files do.
@@ -17,11 +16,15 @@ const project = (name: string, test: TestProjectInlineConfiguration["test"] = {}
   },
 });
 
-/** Projects start in the order of the list below, where those with the longest files come first. */
-class InListedOrder extends BaseSequencer {
+const longestFirst = ["unit/stack", "az", "chaos", "browser", "e2e", "integration", "deploy"];
+
+/** Keeps each project's files together, so that its workers are kept, and leaves the short ones for the end. */
+class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
-    const rank = ({ project }: TestSpecification) => this.ctx.projects.indexOf(project);
-    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+    const projectRank = ({ project }: TestSpecification) => this.ctx.projects.indexOf(project);
+    const suiteRank = ({ moduleId }: TestSpecification) =>
+      [...longestFirst.map((suite) => moduleId.includes(`/test/${suite}/`)), true].indexOf(true);
+    return (await super.sort(files)).sort((a, b) => projectRank(a) - projectRank(b) || suiteRank(a) - suiteRank(b));
   }
 }
 
@@ -30,23 +33,14 @@ export default defineConfig({
     // Most suites start a whole stack of processes of their own.
     maxWorkers: 2,
     ...(process.env.FAIL_ON_SKIPPED_TESTS && { reporters: ["default", "./test/support/no-skips-reporter.ts"] }),
-    sequence: { sequencer: InListedOrder },
+    sequence: { sequencer: LongestFirst },
     projects: [
-      project("package", { testTimeout: minutes(15), hookTimeout: minutes(10) }),
-      project("az"),
-      project("chaos", { testTimeout: minutes(30) }),
       project("engine", {
-        include: [endToEnd, "test/engine/**/*.test.ts"],
+        include: ["test/{e2e,engine}/**/*.test.ts"],
         env: { COUNTERSIGN_TEST_ENGINE: "real" },
         globalSetup: "test/engine/global-setup.ts",
       }),
-      project("browser"),
-      project("e2e"),
-      project("integration"),
-      project("unit"),
-      project("deploy"),
-      project("live"),
-      project("samples"),
+      project("local", { include: ["test/**/*.test.ts"], exclude: ["test/engine"] }),
     ],
   },
 });

@@ -1,10 +1,12 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually, Gateway } from "../e2e/gateway";
 import { makeTempDirectory, removeDirectory } from "../support/temp";
 import { countViolations } from "./count";
 import { drive } from "./drive";
 import { buildWithoutClaim } from "./mutant";
 import { makePlans } from "./plans";
+
+vi.setConfig({ testTimeout: 30 * 60_000 });
 
 const seed = Number(process.env.CHAOS_SEED ?? 20270102);
 const size = process.env.CHAOS_SIZE === "short" ? { plans: 100, kills: 8 } : { plans: 1100, kills: 55 };

@@ -12,6 +12,8 @@ import { describeInBrowser } from "../support/browser";
 import { environmentOf, run, runShell, runTypeScript, snippetsOf, typeCheck } from "../support/snippets";
 import { makeTempDirectory, removeDirectory } from "../support/temp";
 
+vi.setConfig({ testTimeout: 15 * 60_000, hookTimeout: 10 * 60_000 });
+
 const blocks = (kind) =>
   snippetsOf("docs/cli.md").flatMap((block) => (block.kind === `sh ${kind}` ? [block.code.trim()] : []));
 const [fromTarball, fromGit] = blocks("install");

@@ -50,7 +50,13 @@ export const runTypeScript = (folder: string, file: string, env = {}) =>
 /** The compiler's complaints about the folder's files, or "". */
 export async function typeCheck(folder: string, files: string[], resolution: "nodenext" | "bundler") {
   const { code, stdout } = await run(folder, [
-    ...[process.execPath, join(projectRoot, "node_modules/typescript/bin/tsc"), "--noEmit", "--strict"],
+    ...[
+      process.execPath,
+      join(projectRoot, "node_modules/typescript-7/bin/tsc"),
+      "--ignoreConfig",
+      "--noEmit",
+      "--strict",
+    ],
     ...["--target", "es2022", "--lib", "es2022", "--moduleResolution", resolution],
     ...["--module", resolution === "bundler" ? "esnext" : resolution, "--skipDefaultLibCheck"],
     ...["--types", "node", "--typeRoots", join(projectRoot, "node_modules/@types"), ...files],

@@ -1,16 +1,23 @@
-import { afterAll, afterEach, beforeEach, expect, test, vi } from "vitest";
+import { syncBuiltinESMExports } from "node:module";
+import timers from "node:timers/promises";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Azure } from "../../../functions/azure/client";
 import { Pacer } from "../../../functions/azure/resource-graph/pacing";
 import { withinShare } from "../../../functions/azure/shares";
 import { Quotas } from "../../../local/simulator/wire/quotas";
 
-// Files share a worker, so an earlier one may have loaded these modules unmocked, and a later one must not get the mocks.
-vi.hoisted(() => vi.resetModules());
-afterAll(() => void vi.resetModules());
-vi.mock("node:timers/promises", () => ({ setTimeout: (ms) => new Promise((resolve) => setTimeout(resolve, ms)) }));
-vi.mock("../../../functions/azure/observed", () => ({ observed: (_service, _request, send) => send() }));
-beforeEach(() => void vi.useFakeTimers());
-afterEach(() => void vi.useRealTimers());
+// The fake clock does not reach Node's promised timers. `vi.mock` would, but also for later files in this worker.
+beforeEach(() => {
+  vi.useFakeTimers();
+  vi.spyOn(timers, "setTimeout").mockImplementation(pause);
+  syncBuiltinESMExports();
+  vi.spyOn(console, "log").mockImplementation(() => {});
+});
+afterEach(() => {
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+  syncBuiltinESMExports();
+});
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const times = (count, work) => Promise.all(Array.from({ length: count }, work));
