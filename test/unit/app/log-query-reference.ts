@@ -1,10 +1,8 @@
-import { createRequire } from "node:module";
+import { loadParser } from "../../../local/simulator/kql/syntax";
 import { tables } from "./log-query-examples";
 
-// Microsoft's parser is a pair of scripts that set globals.
-const require = createRequire(import.meta.url);
-require("@kusto/language-service-next/bridge");
-require("@kusto/language-service-next/Kusto.Language.Bridge");
+// Microsoft's parser installs itself as a global, and only once, so the simulator's copy is shared.
+await loadParser();
 const { Bridge, Kusto } = globalThis;
 const { KustoCode, GlobalState, Functions, Aggregates, Symbols, Syntax } = Kusto.Language;
 

@@ -12,6 +12,7 @@ import {
   stillRunning,
 } from "./start-process";
 
+const args = ["--no-portal", "--resources", "1"];
 const expectGone = (processes) => expect.poll(() => stillRunning(processes), patiently).toEqual([]);
 
 describe.skipIf(process.platform === "win32")("stopping", () => {
@@ -23,7 +24,7 @@ describe.skipIf(process.platform === "win32")("stopping", () => {
     ["SIGKILL to npm", (npm) => npm.kill("SIGKILL")],
   ])("%s stops `npm start` cleanly", async (_name, interrupt) => {
     const dataDir = await newDataDir();
-    const run = await start(dataDir, { command: npmStart });
+    const run = await start(dataDir, { command: npmStart, args });
     const processes = descendants(run.child.pid);
     expect(processes.length).toBeGreaterThanOrEqual(3);
     interrupt(run.child);
@@ -55,7 +56,7 @@ describe.skipIf(process.platform === "win32")("stopping", () => {
   });
 
   test("the app is restarted when it dies, until it keeps dying", async () => {
-    const run = await start(await newDataDir());
+    const run = await start(await newDataDir(), { args });
     const health = () => fetch(`${run.local.apiUrl}/v1/health`).then(({ status }) => status, String);
     const store = run.part("azurite");
     const restarts = () => run.stderr.match(/^Restarting/gm)?.length ?? 0;
@@ -72,7 +73,7 @@ describe.skipIf(process.platform === "win32")("stopping", () => {
   });
 
   test("when the store dies, it says so and stops", async () => {
-    const run = await start(await newDataDir());
+    const run = await start(await newDataDir(), { args });
     const processes = descendants(run.child.pid);
     process.kill(run.part("azurite").pid, "SIGKILL");
     expect(await run.closed).toBe(1);
