@@ -7,7 +7,7 @@ import { Part } from "../ui/part";
 import { Text } from "../ui/text";
 import { Time } from "../ui/time";
 import type { OperationProps } from "./props";
-import { brokenGlass, states } from "./statuses";
+import { brokenGlass, states, statusOf } from "./statuses";
 
 const events: Record<TimelineEntry["event"], Status> = {
   ...states,
@@ -21,7 +21,8 @@ const events: Record<TimelineEntry["event"], Status> = {
   reading_back: { label: "Checking what happened", Icon: SearchCheck, tone: "tone-warn" },
 };
 
-export function Activity({ operation: { id, state, approval, timeline } }: OperationProps) {
+export function Activity({ operation }: OperationProps) {
+  const { id, state, approval, timeline, endedAt } = operation;
   const auditLink = (
     <Link href={withQuery("/audit", { operation: id })} className="link">
       Audit records
@@ -33,7 +34,11 @@ export function Activity({ operation: { id, state, approval, timeline } }: Opera
       <Part title="Timeline" note={auditLink}>
         <ol className="pt-1">
           {timeline.map((entry) => (
-            <Entry key={`${entry.at} ${entry.event} ${entry.by?.id}`} entry={entry} isEnding={entry.event === state} />
+            <Entry
+              key={`${entry.at} ${entry.event} ${entry.by?.id}`}
+              entry={entry}
+              ending={endedAt && entry.event === state ? statusOf(operation) : undefined}
+            />
           ))}
         </ol>
       </Part>
@@ -84,8 +89,8 @@ function Reviewers({
 }
 
 /** Countersign's own account of the ending is left to the outcome above it. */
-function Entry({ entry: { at, event, by, detail }, isEnding }: { entry: TimelineEntry; isEnding: boolean }) {
-  const { label, Icon, tone } = events[event];
+function Entry({ entry: { at, event, by, detail }, ending }: { entry: TimelineEntry; ending?: Status }) {
+  const { label, Icon, tone } = ending ?? events[event];
   return (
     <li className="group flex gap-3">
       <div className="flex flex-col items-center">
@@ -107,7 +112,7 @@ function Entry({ entry: { at, event, by, detail }, isEnding }: { entry: Timeline
         <p className="text-xs text-muted">
           <Time at={at} />
         </p>
-        {detail && (by || !isEnding) && (
+        {detail && (by || !ending) && (
           <p className={`mt-1 overflow-hidden ${by ? "rounded-lg bg-sunken px-2.5 py-1.5" : "text-xs text-muted"}`}>
             <Text>{detail}</Text>
           </p>

@@ -42,6 +42,7 @@ describeInBrowser("change sets", () => {
     await expectText(outcome(page), /Under way: [1-4] of 5 done/);
     await expectText(outcome(page), "Done, apart from 1 left out");
     await expectText(rows(page).filter({ hasText: "app-reports" }), "Left out");
+    await expectText(region(page, "Timeline"), /Sending to Azure[\s\S]*Partly applied/);
     expect(await Promise.all(names.map(gateway.restartsOf))).toEqual([1, 1, 1, 1, 1, 0]);
   });
 
