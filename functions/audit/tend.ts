@@ -1,8 +1,10 @@
 // The log's upkeep. Each chore is bounded and can be repeated, so what one turn leaves, the next takes up.
+
 import pLimit from "p-limit";
 import { raiseAlert } from "../alerts";
 import { logFault } from "../faults";
 import { itemIdOf } from "../governance/change-sets/record";
+import type { Workflows } from "../operations/call";
 import type { Services } from "../services";
 import {
   listEndedBefore,
@@ -22,7 +24,7 @@ const pruningMs = 120_000;
 /** Longer than an operation can stay open. */
 const longestOperationDays = 7;
 
-export async function tendAudit(services: Services): Promise<void> {
+export async function tendAudit(services: Services, workflows: Workflows): Promise<void> {
   const { evidence, configuration, settings } = services;
   const days = Math.max((await configuration.fresh()).auditRetention.days, settings.COUNTERSIGN_AUDIT_DAYS);
   const keepFrom = daysAfter(dayOf(new Date().toISOString()), -days);
@@ -30,7 +32,7 @@ export async function tendAudit(services: Services): Promise<void> {
     "Signing and pruning the audit log": () => signAndPrune(evidence, keepFrom),
     "Signing owed receipts": () => issueOwedReceipts(services).catch(alertUnsigned),
     "Indexing the audit log": () => indexLog(evidence),
-    "Pruning operations": () => pruneOperations(services, keepFrom),
+    "Pruning operations": () => pruneOperations(services, workflows, keepFrom),
     "Pruning the runs of raw requests": () => pruneRequestRuns(services, keepFrom),
   };
   for (const [name, chore] of Object.entries(chores)) await chore().catch((error) => logFault(name, error));
@@ -68,7 +70,11 @@ export async function indexLog({ files, index }: Pick<Evidence, "files" | "index
 }
 
 /** The history's row goes last, so that a removal that was interrupted is found again. */
-async function pruneOperations({ storage, evidence, operations }: Services, keepFrom: string): Promise<void> {
+async function pruneOperations(
+  { storage, evidence, operations }: Services,
+  workflows: Workflows,
+  keepFrom: string,
+): Promise<void> {
   const giveUpAt = Date.now() + pruningMs;
   await pLimit(8).map(await listEndedBefore(storage, keepFrom, removalsPerTurn), async (expired) => {
     if (Date.now() > giveUpAt) return;
@@ -77,7 +83,7 @@ async function pruneOperations({ storage, evidence, operations }: Services, keep
     // After an interruption it is gone, or an idempotency key that was used again has given its id to a new operation.
     if (operation?.endedAt && operation.endedAt < keepFrom) {
       for (const index of operation.set?.states.keys() ?? []) await removeOperation(storage, itemIdOf(id, index));
-      await Promise.all([evidence.receipts.remove(id), removeResults(storage, id)]);
+      await Promise.all([evidence.receipts.remove(id), removeResults(storage, id), workflows.purge(id)]);
       await removeOperation(storage, id);
     }
     await removeFromHistory(storage, expired);

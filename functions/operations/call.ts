@@ -15,6 +15,8 @@ export interface Workflows {
   start(operationId: string): Promise<void>;
   wake(operationId: string): Promise<void>;
   startSweep(sweepId: string): Promise<void>;
+  /** Removes the history of an orchestration that has finished. */
+  purge(id: string): Promise<void>;
   isLive(id: string): Promise<boolean>;
 }
 

@@ -28,7 +28,7 @@ async function wake(client: DurableClient, id: string): Promise<void> {
 }
 
 export function workflowsOf(context: InvocationContext): Workflows {
-  const neverFailing = (send: typeof wake) => async (id: string) => {
+  const neverFailing = (send: (client: DurableClient, id: string) => Promise<unknown>) => async (id: string) => {
     try {
       await contacting("orchestrations", send(getClient(context), id));
     } catch (error) {
@@ -39,6 +39,7 @@ export function workflowsOf(context: InvocationContext): Workflows {
     start: neverFailing(start),
     wake: neverFailing(wake),
     startSweep: neverFailing((client, id) => start(client, id, runSweepName)),
+    purge: neverFailing((client, id) => client.purgeInstanceHistory(id)),
     isLive: (id) => isLive(getClient(context), id),
   };
 }

@@ -18,6 +18,7 @@ import { AuditWriter } from "../../../functions/store/audit-writer";
 import { OperationIndex } from "../../../functions/store/operation-index";
 import { OperationStore } from "../../../functions/store/operations";
 import { RequestRuns } from "../../../functions/store/request-runs";
+import { Journal } from "../../../local/engine/journal";
 import { vm } from "../../e2e/estate";
 import { eventually, Gateway, ok, problem } from "../../e2e/gateway";
 import { exported, read, trustOf } from "../../support/audit";
@@ -343,6 +344,9 @@ test("retention can find an answer that was kept for its size, and takes only th
 });
 
 test("after a restart the timer signs what a vault outage held up, indexes, and prunes with no look of tampering", async () => {
+  const { id: oldId } = await tagged();
+  const histories = () => new Journal(join(dataDir, "engine"));
+  await eventually(() => expect(histories().findFinished(oldId)).toBeDefined());
   await vaultFails();
   const owed = await tagged();
   expect(owed.state).toBe("succeeded");
@@ -351,12 +355,12 @@ test("after a restart the timer signs what a vault outage held up, indexes, and 
   expect(refusal).toMatchObject(problem(503, "SIGNING_UNAVAILABLE"));
 
   const recent = await new OperationStore(gateway.storage).get(owed.id);
-  const old = { ...recent, id: "op_old", endedAt: daysAgo(40), set: { states: ["succeeded"] } };
+  const old = { ...recent, id: oldId, endedAt: daysAgo(40), set: { states: ["succeeded"] } };
   await new OperationStore(gateway.storage).insert({ ...recent, id: itemIdOf(old.id, 0) });
-  await new OperationStore(gateway.storage).insert(old);
+  await new OperationStore(gateway.storage).update(old.id, () => old);
   await new OperationStore(gateway.storage).saveAnswer(old.id, { data: [] });
   await new OperationIndex(gateway.storage).addToHistory(old);
-  await evidenceOf(gateway).receipts.add(old.id, "receipt");
+  expect(await evidenceOf(gateway).receipts.get(old.id)).toBeDefined();
   await gateway.configure(({ auditRetention }) => Object.assign(auditRetention, { days: 5 }));
   await gateway.stack.stop();
   const settings = {
@@ -370,6 +374,7 @@ test("after a restart the timer signs what a vault outage held up, indexes, and 
   await eventually(async () => expect(await operations.get(old.id)).toBeUndefined());
   expect([await operations.getAnswer(old.id), await evidence.receipts.get(old.id)]).toEqual([undefined, undefined]);
   expect(await operations.get(itemIdOf(old.id, 0))).toBeUndefined();
+  expect(histories().findFinished(old.id)).toBeUndefined();
   expect(await operations.get(owed.id)).toEqual(recent);
   expect(await faultsIn([await evidence.receipts.get(owed.id)], keys)).toEqual([]);
   expect(await evidence.index.days()).toEqual([20, 3, 2].map(day));
