@@ -9,7 +9,8 @@ import { mergeTags, tagValue } from "./tags";
 export interface Member {
   /** A rule's scopes are tested on this too, since a machine's disk can be in another group. */
   id?: string;
-  type: string;
+  /** Undefined for what could not be listed, which may be of any type. */
+  type: string | undefined;
   /** Undefined when they could not be read. */
   tags: Tags | undefined;
   /** It is the target under another type, such as the role assignment that is made on it. */
@@ -54,20 +55,21 @@ function hasTags(tags: Tags, required: Tags): boolean {
 
 const appliesAt = ({ match }: ApprovalRule, target: string) => !match.scopes || overlaps(match.scopes, target);
 
-function describes({ match: { types, tags = {} } }: ApprovalRule, subject: Subject): boolean {
+function matcherOf({ match: { types, tags: required = {} } }: ApprovalRule): (member: Member) => boolean {
   // A type covers its children, or a scale set's rule could be passed one instance at a time.
   const isOfType = types ? coveredBy(types) : () => true;
-  const { contents = [], parentTags = {} } = subject;
+  return ({ type, tags }) => (type === undefined || isOfType(type)) && (!tags || hasTags(tags, required));
+}
+
+function describes(rule: ApprovalRule, { type, tags, parentTags = {}, contents = [] }: Subject): boolean {
+  const matches = matcherOf(rule);
   return (
-    (isOfType(subject.type) && (!subject.tags || hasTags(subject.tags, tags) || hasTags(parentTags, tags))) ||
-    contents === "unknown" ||
-    contents.some((member) => isOfType(member.type) && (!member.tags || hasTags(member.tags, tags)))
+    matches({ type, tags }) || matches({ type, tags: parentTags }) || contents === "unknown" || contents.some(matches)
   );
 }
 
 const describesMember = (rule: ApprovalRule, { contents = [] }: Subject) =>
-  contents !== "unknown" &&
-  contents.some((member) => member.id && describes(rule, member) && appliesAt(rule, member.id));
+  contents !== "unknown" && contents.filter(matcherOf(rule)).some(({ id }) => id && appliesAt(rule, id));
 
 /** The rule gives all of this target to a team, and does not match only for a part of it or for want of facts. */
 export function givesToTeam(rule: ApprovalRule, target: string, { contents = [], ...subject }: Subject): boolean {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { roleAssignment, roleDefinition } from "../../local/simulator/access/roles";
 import { appVm, child, groupOf, power, resource, subscriptionOf, uniqueName, vm } from "../e2e/estate";
 import { ok, problem, useGateway } from "../e2e/gateway";
@@ -220,6 +220,32 @@ describe("a raw request", () => {
     await gateway.add(data, address, nic, ...machines);
     const operations = [...(await Promise.all(machines.map(deleteMachine))), ok(await deleteGroup(group), 202)];
     expect(operations.map(({ approval }) => approval.required)).toEqual([2, 2, 1, 2]);
+
+    const setting = `${machines[0].id}/providers/Microsoft.Insights/diagnosticSettings/logs`;
+    expect(ok(await request("DELETE", setting, "2021-05-01-preview"), 202).approval.required).toBe(1);
+  });
+
+  test("a rule on another group holds for its disks, also when what takes them along cannot all be read", async () => {
+    const [group, spareGroup, kept] = [newGroup(), newGroup(), newGroup()];
+    const data = disk({ group: kept });
+    const machine = await gateway.add(machineWith(data, "Delete", group), data);
+    const spare = await gateway.add(machineWith(data, "Detach", spareGroup));
+    const rule = { id: "kept", match: { scopes: [kept], types: [data.type] }, approvals: 2 };
+    await gateway.configure(({ approvalRules }) => approvalRules.push(rule));
+    onTestFinished(() => gateway.configure(({ approvalRules }) => approvalRules.pop()));
+
+    async function isUnderRule(target, ...denied) {
+      for (const urlIncludes of denied) await gateway.fault({ method: "GET", urlIncludes, times: 20, ...denial });
+      const operation = target.id ? await deleteMachine(target) : ok(await deleteGroup(target), 202);
+      await gateway.simulator("DELETE", "/faults");
+      return operation.approval.rules.includes(rule.id);
+    }
+    expect({
+      childrenUnread: await isUnderRule(machine, `${group}/resources?`),
+      contentsUnread: await isUnderRule(group, `${group}/resources?`),
+      machinesUnread: await isUnderRule(spareGroup, `${spareGroup}/providers/Microsoft.Compute/virtualMachines?`),
+      nothingMarked: await isUnderRule(spare, `${spareGroup}/resources?`),
+    }).toEqual({ childrenUnread: true, contentsUnread: true, machinesUnread: true, nothingMarked: false });
   });
 
   test("to delete a machine goes stale when its disk comes under a rule", async () => {

@@ -63,8 +63,13 @@ const ownerVersions = new Map([
 export const mayOwnOthers = (type: string) => ownerVersions.has(foldCase(type));
 
 /** Those members of a group or subscription that may own others, with their properties, which its own list leaves out. */
-export async function ownersIn(azure: Azure, container: ResourceId, members: { type: string }[]): Promise<Resource[]> {
-  const held = [...ownerVersions].filter(([type]) => members.some((member) => sameText(member.type, type)));
+export async function ownersIn(
+  azure: Azure,
+  container: ResourceId,
+  members: Member[] | "unknown",
+): Promise<Resource[]> {
+  const mayHold = (type: string) => members === "unknown" || members.some((member) => sameText(member.type, type));
+  const held = [...ownerVersions].filter(([type]) => mayHold(type));
   const lists = held.map(([type, version]) => {
     const url = withQuery(`${pathOf(container.id)}/providers/${type}`, { "api-version": version });
     return readAllRows(azure, { url, page: pageOf(resourceSchema), keyOf: ({ id }) => foldCase(id) });
