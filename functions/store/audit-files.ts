@@ -1,6 +1,6 @@
-import { buffer } from "node:stream/consumers";
 import pLimit from "p-limit";
 import type { AuditRecord } from "../contract/audit";
+import { bytesOf } from "./documents";
 import { ignoring, type Storage } from "./storage";
 
 const newline = 0x0a;
@@ -93,7 +93,7 @@ export class AuditFiles {
   private read(name: string, start: number, end: number): Promise<Buffer> {
     return this.storage.run(async ({ containers }, deadline) => {
       const { readableStreamBody } = await containers.audit.getBlobClient(name).download(start, end - start, deadline);
-      return readableStreamBody ? buffer(readableStreamBody) : Buffer.alloc(0);
+      return readableStreamBody ? bytesOf(readableStreamBody) : Buffer.alloc(0);
     });
   }
 }

@@ -1,12 +1,11 @@
 // What each hour that has ended holds, so that a search reads only the hours with a match.
-import { buffer } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { type Facets, facetsOf } from "../audit/filters";
 import { PromiseCache } from "../promise-cache";
 import { type AuditFile, type AuditFiles, recordIn } from "./audit-files";
 import { hourOf } from "./audit-writer";
-import { compress, decompress } from "./documents";
+import { bytesOf, compress, decompress } from "./documents";
 import { ignoring, type Storage } from "./storage";
 
 /** An hour with more different records than this is not worth listing, and is read whole. */
@@ -97,7 +96,7 @@ export class AuditIndex {
   private read(name: string): Promise<IndexedHour[] | undefined> {
     return this.storage.run(async ({ containers }, deadline) => {
       const blob = await containers.search.getBlobClient(name).download(0, undefined, deadline).catch(ignoring(404));
-      return blob?.readableStreamBody && decompress<IndexedHour[]>(await buffer(blob.readableStreamBody));
+      return blob?.readableStreamBody && decompress<IndexedHour[]>(await bytesOf(blob.readableStreamBody));
     });
   }
 
