@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { atMost, type Result, rounded, worstOf } from "./support/result";
 import { type BenchStack, withStack } from "./support/stack";
 
-const queriesPerSecond = 15 / 5;
+const quota = { queries: 15, seconds: 5 };
 const memoryBudgetMb = 400;
 
 export async function runSweep({ api, people }: BenchStack) {
@@ -20,7 +20,8 @@ export async function runSweep({ api, people }: BenchStack) {
 async function timeSweep(stack: BenchStack, name: string): Promise<{ time: Result; requests: Result }> {
   const { value: sweep, requests } = await stack.watching(() => runSweep(stack));
   const { rows } = sweep.totals;
-  const floor = Math.ceil(rows / 1000) / queriesPerSecond;
+  // The first window's queries need not wait.
+  const floor = (Math.ceil(rows / 1000 / quota.queries) - 1) * quota.seconds;
   const seconds = (Date.parse(sweep.endedAt) - Date.parse(sweep.startedAt)) / 1000;
   const detail = `${rounded(seconds)} s for ${rows} rows, where the quota demands ${rounded(floor)}`;
   const throttled = `${requests.filter(({ status }) => status === 429).length} throttled`;
