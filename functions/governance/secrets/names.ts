@@ -24,7 +24,7 @@ const harmlessKey = new RegExp(
 );
 
 const harmlessToken = new RegExp(
-  `${anyOf("skip continuation page next delta sync change concurrency cancellation idempotency publickey")}token$`,
+  `${anyOf("skip continuation page next delta sync change concurrency cancellation idempotency publickey timetofirst timetolast")}token$`,
 );
 
 /** `_s` and `_g` are the type suffixes of custom log columns, and `_string` and `_dynamic` those that a union adds. */

@@ -168,7 +168,7 @@ describe("isSecretName", () => {
       key keys Key keyId keyName keySource keyVaultUri secretUri secretRef secretName secret-rotation publicKey
       sshPublicKey publicKeys partitionKey RowKey idempotencyKey RegistryKey passwordPolicy
       disablePasswordAuthentication allowSharedKeyAccess isSecret hasPassword tokenType TotalTokens skipToken
-      continuationToken bypass pass Kansas monkey requestHash Computer
+      continuationToken TimeToFirstToken bypass pass Kansas monkey requestHash Computer
     `),
   )("%s is not", (name) => {
     expect(isSecretName(name)).toBe(false);
